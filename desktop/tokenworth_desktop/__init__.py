@@ -1,0 +1,1 @@
+"""The Qt app: views and their state, with no arithmetic."""

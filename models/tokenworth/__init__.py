@@ -1,0 +1,1 @@
+"""What a million LLM tokens cost if you buy, lease, rent or call an API."""

@@ -1,0 +1,1 @@
+"""Questions put to the ledger: compare, break-even, sensitivity, risk and search."""

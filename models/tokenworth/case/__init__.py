@@ -1,0 +1,1 @@
+"""The case file: its schema, and how it is read, edited and saved."""

@@ -1,0 +1,128 @@
+"""Changes to a case. Each gives a new, validated case and leaves the old one as it was."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from tokenworth.case.options import OnPremises, Option
+from tokenworth.case.schema import Case, Workload
+from tokenworth.errors import InputError, KeyPath
+from tokenworth.schema import About, Section, fields_of
+from tokenworth.validation import place_of, validated
+
+
+def problem_at(case: Case, path: KeyPath, problem: str) -> InputError:
+    return InputError(problem, place=place_of(case, path), path=path)
+
+
+def value_at(case: Case, path: KeyPath) -> Any:
+    """What is typed at `path`; None if a catalog figure or a rule stands in for it."""
+    value: Any = case
+    for step in path:
+        if isinstance(value, Section):
+            value = getattr(value, str(step))
+        elif isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, tuple):
+            value = value[int(step)]
+    return value
+
+
+def about(case: Case, path: KeyPath) -> About:
+    """The label, unit and bounds of the field that `path` is in."""
+    for depth in range(len(path) - 1, -1, -1):
+        owner = value_at(case, path[:depth])
+        if isinstance(owner, Section) and path[depth] in fields_of(type(owner)):
+            return fields_of(type(owner))[str(path[depth])]
+    raise KeyError(path)
+
+
+def with_value(case: Case, path: KeyPath, value: object) -> Case:
+    """Sets one value; None leaves the key out. A new name is followed wherever the old one was used."""
+    try:
+        changed: Case = _replaced(case, path, value)
+    except InputError as error:
+        raise problem_at(case, error.path, error.problem) from None
+    if len(path) == 3 and path[2] == "name":
+        return _renamed(case, changed, path)
+    return changed
+
+
+def with_values(case: Case, values: Iterable[tuple[KeyPath, object]]) -> Case:
+    for path, value in values:
+        case = with_value(case, path, value)
+    return case
+
+
+def with_option(case: Case, option: Option) -> Case:
+    """Adds an option last, under a name that no other has."""
+    name = free_name(option.name, (each.name for each in case.options))
+    return with_value(case, ("options",), (*case.options, option.model_copy(update={"name": name})))
+
+
+def with_workload(case: Case, workload: Workload) -> Case:
+    name = free_name(workload.name, (each.name for each in case.workloads))
+    return with_value(case, ("workloads",), (*case.workloads, workload.model_copy(update={"name": name})))
+
+
+def without_option(case: Case, index: int) -> Case:
+    rest = with_value(case, ("options",), case.options[:index] + case.options[index + 1 :])
+    return _repointed(rest, case.options[index].name, None)
+
+
+def without_workload(case: Case, index: int) -> Case:
+    rest = with_value(case, ("workloads",), case.workloads[:index] + case.workloads[index + 1 :])
+    return _rekeyed(rest, case.workloads[index].name, None)
+
+
+def free_name(wanted: str, taken: Iterable[str]) -> str:
+    names = set(taken)
+    name, copy = wanted, 1
+    while name in names:
+        copy += 1
+        name = f"{wanted[:190]} ({copy})"
+    return name
+
+
+def _replaced(node: Any, path: KeyPath, value: object) -> Any:
+    if not path:
+        return value
+    step, rest = path[0], path[1:]
+    children: Any = (
+        {key: getattr(node, key) for key in node.model_fields_set}
+        if isinstance(node, Section)
+        else list(node) if isinstance(node, tuple) else dict(node) if isinstance(node, dict) else {}
+    )  # fmt: skip
+    old = getattr(node, str(step)) if isinstance(node, Section) and rest else None
+    try:
+        below = old if isinstance(node, Section) else children[step] if isinstance(node, tuple) else None
+        children[step] = _replaced(below, rest, value)
+    except InputError as error:
+        raise InputError(error.problem, path=(step, *error.path)) from None
+    if isinstance(node, tuple):
+        return tuple(children)
+    children = {key: child for key, child in children.items() if child is not None}
+    return validated(type(node), children) if isinstance(node, Section) else children or None
+
+
+def _renamed(before: Case, after: Case, path: KeyPath) -> Case:
+    old, new = value_at(before, path), value_at(after, path)
+    if new != old and new in (each.name for each in value_at(before, path[:1])):
+        raise problem_at(before, path, f'"{new}" is already taken. Choose another name.')
+    return _repointed(after, old, new) if path[0] == "options" else _rekeyed(after, old, new)
+
+
+def _repointed(case: Case, old: str, new: str | None) -> Case:
+    paths: list[KeyPath] = [("baseline",)] if case.baseline == old else []
+    for index, option in enumerate(case.options):
+        if isinstance(option, OnPremises) and option.overflow == old:
+            paths.append(("options", index, "overflow"))
+    return with_values(case, ((path, new) for path in paths))
+
+
+def _rekeyed(case: Case, old: str, new: str | None) -> Case:
+    for index, option in enumerate(case.options):
+        table = getattr(option, "output_tps", None)
+        if isinstance(table, dict) and old in table:
+            moved = {new if name == old else name: tps for name, tps in table.items() if new or name != old}
+            case = with_value(case, ("options", index, "output_tps"), moved or None)
+    return case

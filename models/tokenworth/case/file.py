@@ -1,0 +1,40 @@
+"""Opening and saving case files."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tokenworth.case.schema import FORMAT, Case
+from tokenworth.errors import InputError
+from tokenworth.files import read_text, write_atomically
+from tokenworth.toml_files import MAX_MEGABYTES, parse_toml, read_toml, toml_text
+
+# Both hold TOML. The window saves the first, which a double click can be tied to.
+SUFFIXES = (".tokenworth", ".toml")
+_FIRST = ("name", "kind", "system", "rental", "provider", "model")
+
+
+def load_case(path: Path | str) -> Case:
+    return read_toml(Path(path), Case, newest_format=FORMAT)
+
+
+def parse_case(text: str) -> Case:
+    return parse_toml(text, Case, newest_format=FORMAT)
+
+
+def save_case(case: Case, path: Path | str) -> None:
+    """Writes all or nothing, and keeps the comments of the file that it replaces."""
+    earlier = ""
+    with suppress(InputError):
+        earlier = read_text(Path(path), MAX_MEGABYTES)
+    write_atomically(Path(path), case_text(case, earlier).encode())
+
+
+def case_text(case: Case, earlier: str = "") -> str:
+    data: dict[str, Any] = {"format": FORMAT, "name": case.name, "currency": case.currency}
+    data |= case.model_dump(exclude_unset=True, exclude_none=True)
+    data["options"] = [
+        {key: option[key] for key in (*_FIRST, *option) if key in option}
+        for option in data.get("options", ())
+    ]
+    return toml_text({key: value for key, value in data.items() if value not in ({}, [], ())}, earlier)

@@ -1,0 +1,89 @@
+"""Where a figure came from, and the catalog figures that a saved case carries with it."""
+
+from typing import Literal
+
+from tokenworth.schema import Section, field
+
+Basis = Literal["given", "measured", "interpolated", "estimated", "directional", "does not fit"]
+
+
+class Figure(Section):
+    """A value that the user did not type. `currency` is set if it still has to be converted."""
+
+    value: float | str
+    source: str
+    as_of: str = ""
+    url: str = ""
+    currency: str | None = None
+    assumption: bool = False
+
+
+class Sourced(Section):
+    # An origin holds only while the key still has the origin's value, so an edit by hand ends it too.
+    origins: dict[str, Figure] = {}  # noqa: RUF012 - pydantic copies defaults
+
+
+class Tier(Section):
+    """Prices for a request whose input is longer than `above` tokens."""
+
+    above: int = field(..., "Requests longer than", "whole", "Input tokens.", unit="tokens", gt=0)
+    input_price: float = field(..., "Input price", "price", "Per million tokens.", ge=0)
+    output_price: float = field(..., "Output price", "price", "Per million tokens.", ge=0)
+    cached_price: float | None = field(
+        None, "Cached price", "price", "The tier's input price if left out.", ge=0
+    )
+    cache_write_price: float | None = field(
+        None, "Cache write price", "price", "The tier's input price if left out.", ge=0
+    )
+    applies_to: Literal["request", "excess"] = field(
+        "request", "Applies to", "choice", "The whole request, or only the input past the threshold."
+    )
+
+
+class SavedQuestion(Section):
+    """Everything that one unit's throughput depends on."""
+
+    model: str
+    accelerator: str
+    accelerator_count: int
+    input_tokens: float
+    output_tokens: float
+    cached_share: float = 0.0
+    precision: str | None = None
+    min_user_tps: float | None = None
+    max_ttft_s: float | None = None
+    derating: float = 0.0
+    allow_directional: bool = False
+
+
+class CitedRow(Section):
+    summary: str
+    source: str
+    as_of: str = ""
+    url: str = ""
+
+
+class SavedThroughput(Section):
+    """One unit's speed on one workload. `output_tps` is unknown if the unit cannot serve it."""
+
+    workload: str
+    question: SavedQuestion
+    basis: Basis
+    reason: str
+    output_tps: float | None = None
+    low: float | None = None
+    high: float | None = None
+    concurrency: float | None = None
+    user_tps: float | None = None
+    ttft_s: float | None = None
+    rows: tuple[CitedRow, ...] = ()
+
+
+class Saved(Section):
+    """The catalog's part in one option, so that the case gives the same numbers anywhere."""
+
+    catalog_version: str
+    entry: str = ""
+    figures: dict[str, Figure] = {}  # noqa: RUF012
+    tiers: tuple[Tier, ...] = ()
+    throughput: tuple[SavedThroughput, ...] = ()

@@ -1,0 +1,223 @@
+"""The case: what is needed, the ways to get it, and the finance around them.
+
+A `Case` is well formed but may be unfinished, as while someone types. `plan.complete` finds what it lacks.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from tokenworth.case.options import Option
+from tokenworth.case.origins import Sourced
+from tokenworth.schema import Section, field
+from tokenworth.words import is_currency
+
+FORMAT = 1
+MAX_OPTIONS = 100
+MAX_WORKLOADS = 50
+HOURS_PER_MONTH = 730
+BAND_NAMES = ("Busiest hours", "Other working hours", "Evenings", "Nights and weekends")
+BAND_HOURS_PER_WEEK = (10, 35, 35, 88)
+HOURS_PER_WEEK = sum(BAND_HOURS_PER_WEEK)
+WORKING_DAYS_PER_MONTH = 5 * HOURS_PER_MONTH / HOURS_PER_WEEK
+# An assumption that yields the 20-30% utilisation usually reported for office use.
+OFFICE_SHARES = (0.22, 0.60, 0.12, 0.06)
+
+
+def _known_currency(code: str) -> str:
+    if not is_currency(code.upper()):
+        raise ValueError(f'"{code}" is not a currency. Use its three-letter code, such as USD, SGD or EUR.')
+    return code.upper()
+
+
+def _pattern(given: object) -> object:
+    if isinstance(given, str) and given.lower() in ("flat", "office", "batch"):
+        return given.lower()
+    shares = tuple(given) if isinstance(given, list | tuple) else ()
+    if len(shares) != len(BAND_NAMES) or not all(type(s) in (int, float) and s >= 0 for s in shares):
+        raise ValueError('must be "flat", "office", "batch" or four shares such as [0.22, 0.60, 0.12, 0.06].')
+    if round(abs(sum(shares) - 1), 12) > 0.0001:
+        raise ValueError(f"the four shares add up to {sum(shares):g}. Make them add up to 1 (100%).")
+    return shares
+
+
+def _ordered(ends: tuple[float, float]) -> tuple[float, float]:
+    if ends[0] > ends[1]:
+        raise ValueError("the low end is above the high end. Swap them.")
+    return ends
+
+
+Currency = Annotated[str, AfterValidator(_known_currency)]
+Pattern = Annotated[
+    Literal["flat", "office", "batch"] | tuple[float, float, float, float], BeforeValidator(_pattern)
+]
+_Times = Annotated[float, Field(gt=0, le=100, strict=True)]
+_Points = Annotated[float, Field(ge=-1, le=1, strict=True)]
+TimesRange = Annotated[tuple[_Times, _Times], AfterValidator(_ordered)]
+PointsRange = Annotated[tuple[_Points, _Points], AfterValidator(_ordered)]
+
+
+class Finance(Sourced):
+    months: int = field(
+        36, "Period", "whole", "How far ahead the options are compared.", unit="months", ge=1, le=120
+    )
+    discount_rate: float = field(
+        0.0,
+        "Cost of capital",
+        "share",
+        "The rate at which later payments are discounted.",
+        unit="a year",
+        ge=0,
+        lt=1,
+    )
+    tax_rate: float = field(0.0, "Corporate tax", "share", "Costs are deducted at this rate.", ge=0, lt=1)
+    electricity_price: float | None = field(
+        None, "Electricity", "price", "Needed to buy or lease. Include any tax that you cannot recover.",
+        unit="a kWh", ge=0, le=1e6,
+    )  # fmt: skip
+    pue: float = field(
+        1.0, "Cooling factor (PUE)", "number", "Power for the whole room over power for the machines alone.",
+        advanced=True, ge=1, le=5,
+    )  # fmt: skip
+    sales_tax: float = field(
+        0.0, "Sales tax not recovered", "share",
+        "GST, VAT or sales tax that you cannot claim back. It is added to what vendors charge.",
+        advanced=True, ge=0, lt=1,
+    )  # fmt: skip
+    grid_kg_co2e_per_kwh: float | None = field(
+        None, "Grid emissions", "number", "Left out, emissions are unknown.",
+        unit="kg CO2e a kWh", advanced=True, ge=0, le=5,
+    )  # fmt: skip
+    output_weight: float = field(
+        4.0, "Charge-back weight", "number", "An output token is charged back as this many input tokens.",
+        advanced=True, gt=0, le=1000,
+    )  # fmt: skip
+
+
+class Demand(Sourced):
+    growth: float = field(0.0, "Growth", "share", "Of every workload.", unit="a year", gt=-1, le=5)
+    min_user_tps: float = field(
+        20.0, "Answer speed", "number", "The slowest answer that a user accepts. Batch work has no such limit.",
+        unit="tokens/s", ge=0, le=1e5,
+    )  # fmt: skip
+    max_ttft_s: float | None = field(
+        None, "Longest wait", "number", "For the first word of an answer. No limit if left out.",
+        unit="seconds", advanced=True, gt=0, le=1e5,
+    )  # fmt: skip
+    max_load: float = field(
+        1.0, "Planned load", "share", "The share of a unit's throughput that may be planned on.",
+        advanced=True, ge=0.01, le=1,
+    )  # fmt: skip
+    movable_share: float = field(
+        1.0, "Traffic that can move", "share",
+        "The rest stays with what you use today, whichever option you choose.", advanced=True, gt=0, le=1,
+    )  # fmt: skip
+
+
+class Workload(Sourced):
+    name: str = field("Workload", "Name", "text", "What this use is called.", min_length=1, max_length=200)
+    output_tokens_per_month: float | None = field(
+        None, "Output tokens", "count", "What the model writes in the first month. Give this or people.",
+        unit="a month", ge=0, le=1e18,
+    )  # fmt: skip
+    people: float | None = field(
+        None, "People", "number", "Who use it, if you do not know the tokens.", ge=0, le=1e10
+    )
+    requests_per_day: float | None = field(
+        None, "Requests", "number", "From each person on a working day.", unit="a person a day", gt=0, le=1e6
+    )
+    input_tokens: float = field(
+        ..., "Request length", "number", "What one request sends, cached tokens included.",
+        unit="tokens in", ge=0, le=1e8,
+    )  # fmt: skip
+    output_tokens: float = field(
+        ..., "Answer length", "number", "What one request gets back, reasoning included.",
+        unit="tokens out", ge=1e-3, le=1e8,
+    )  # fmt: skip
+    pattern: Pattern = field(
+        "flat", "When", "other",
+        "Round the clock (flat), in office hours, whenever there is room (batch), or four shares of the week.",
+    )  # fmt: skip
+    cached_share: float = field(
+        0.0, "Cached input", "share", "Of the input: seen before, and so cheaper.", advanced=True, ge=0, le=1
+    )
+    cache_write_share: float = field(
+        0.0, "Cache writes", "share", "Of the input: stored for reuse, which some APIs charge extra for.",
+        advanced=True, ge=0, le=1,
+    )  # fmt: skip
+    at_once: float | None = field(
+        None, "Requests at once", "number",
+        "That must be served at the same moment. Left out, it is worked out from the people.",
+        advanced=True, gt=0, le=1e9,
+    )  # fmt: skip
+
+    @property
+    def band_shares(self) -> tuple[float, ...] | None:
+        """The share of the tokens in each load band, or None for batch work."""
+        if self.pattern == "batch":
+            return None
+        named = {"flat": BAND_HOURS_PER_WEEK, "office": OFFICE_SHARES}
+        weights = named[self.pattern] if isinstance(self.pattern, str) else self.pattern
+        return tuple(weight / sum(weights) for weight in weights)
+
+
+class Risk(Section):
+    """Each range holds 80% of the draws, with the case's own value in the middle. All are assumptions."""
+
+    volume: TimesRange = field((0.5, 1.5), "Volume", "other", "Times the case's volume.", unit="times")
+    growth: PointsRange = field((-0.2, 0.2), "Growth", "other", "Added to the yearly growth.", unit="points")
+    api_price_change: PointsRange = field(
+        (-0.2, 0.15), "API price change", "other", "Added to every API's yearly price change.", unit="points"
+    )
+    throughput: TimesRange | None = field(
+        None, "Throughput", "other", "Times each unit's throughput. Left out, each estimate's own range.",
+        unit="times",
+    )  # fmt: skip
+    electricity_price: TimesRange = field(
+        (0.8, 1.3), "Electricity", "other", "Times the price.", unit="times"
+    )
+    resale_share: PointsRange = field(
+        (-0.1, 0.1),
+        "Resale value",
+        "other",
+        "Added to the resale value, which stays 0 or more.",
+        unit="points",
+    )
+
+
+class Search(Section):
+    without_kinds: tuple[Literal["own", "lease", "rent", "api", "seats"], ...] = field(
+        (), "Rule out kinds", "other", "Kinds of option that may not be chosen."
+    )
+    without_providers: tuple[str, ...] = field(
+        (), "Rule out providers", "other", "Vendors, clouds and APIs that may not be chosen."
+    )
+    location: str | None = field(
+        None, "The data stays in", "choice", "Only your own hardware and offers known to be in this country."
+    )
+    spot: bool = field(False, "Include spot rates", "flag", "Cheap, but the provider may take the GPUs back.")
+    directional: bool = field(
+        False,
+        "Include loosely described figures",
+        "flag",
+        "Published speeds that leave out how they were measured.",
+    )
+
+
+class Case(Sourced):
+    format: int = Field(FORMAT, strict=True, ge=1, le=FORMAT)
+    name: str = field("Untitled case", "Name", "text", "The title of its documents.", max_length=200)
+    model: str | None = field(None, "Model", "choice", "The open model that the options would run.")
+    region: str | None = field(None, "Country", "choice", "For starting values and the paper size.")
+    currency: Currency = field("USD", "Currency", "choice", "Of every amount in the case.")
+    baseline: str | None = field(
+        None, "What you use today", "choice", "The option that savings are measured against."
+    )
+    # Units of the case's currency for one of each other currency. `origins` has the dates, by currency.
+    exchange_rates: dict[Currency, Annotated[float, Field(gt=0, le=1e7, strict=True)]] = {}  # noqa: RUF012
+    finance: Finance = Field(default_factory=Finance)
+    demand: Demand = Field(default_factory=Demand)
+    workloads: tuple[Workload, ...] = Field((), max_length=MAX_WORKLOADS)
+    options: tuple[Annotated[Option, Field(discriminator="kind")], ...] = Field((), max_length=MAX_OPTIONS)
+    risk: Risk = Field(default_factory=Risk)
+    search: Search = Field(default_factory=Search)

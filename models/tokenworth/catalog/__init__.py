@@ -1,0 +1,1 @@
+"""Systems, models, measurements, rates and regions: bundled and the user's own."""

@@ -1,0 +1,3 @@
+from tokenworth.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Workbooks, PDFs, and the charts and tables that they share with the window."""

@@ -1,0 +1,1 @@
+"""Completes a case: catalog figures, throughput answers and starting values."""

@@ -1,0 +1,5 @@
+"""Data that ships with Tokenworth: the catalog, example cases and the icon."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
