@@ -1,0 +1,82 @@
+"""Draws a `shapes.Table` on paper."""
+
+from dataclasses import replace
+
+from reportlab.lib.colors import HexColor
+from reportlab.platypus import Flowable
+
+from tokenworth.exports import shapes
+from tokenworth.exports.pdf.layout import Band, Grid, Look
+from tokenworth.exports.pdf.styles import GREY, INK, LABEL, RULE, SMALL, WASH, Style
+from tokenworth.exports.pdf.text import Text, heading, text_width
+
+HEAD = Look(pad=4, inset=4, gap=8, rule=INK, rule_width=0.8)
+ROW = Look(pad=3, inset=4, gap=8, rule=RULE)
+_DOT = 10
+
+
+class _Dotted(Text):
+    """Text after a dot in its option's colour."""
+
+    def __init__(self, text: str, style: Style, colour: str) -> None:
+        super().__init__(text, style)
+        self.dot_colour = colour
+
+    def wrap(self, aW: float, aH: float) -> tuple[float, float]:
+        return aW, super().wrap(aW - _DOT, aH)[1]
+
+    def split(self, aW: float, aH: float) -> list[Flowable]:
+        return []
+
+    def draw(self) -> None:
+        self.canv.setFillColor(HexColor(self.dot_colour))
+        self.canv.circle(3, self.height - self.look.leading / 2, 3, stroke=0, fill=1)
+        self.canv.translate(_DOT, 0)
+        super().draw()
+
+
+def table_flowables(table: shapes.Table, width: float, size: float = 8.5) -> list[Flowable]:
+    """Title, table and note. Figures never wrap unless they must; column headings repeat on each page."""
+    widths = _widths(table, width - 2 * ROW.inset - ROW.gap * (len(table.columns) - 1), size)
+    labels = [Text(column.label, LABEL.right if column.numeric else LABEL) for column in table.columns]
+    grid = Grid([Band(labels, widths, HEAD)], [_band(table, row, widths, size) for row in table.rows])
+    note = [Text(table.note, replace(SMALL, space_before=4))] if table.note else []
+    return [*(heading(table.title, room=130) if table.title else ()), grid, *note]
+
+
+def _style(row: shapes.Row, size: float) -> Style:
+    return Style(size, GREY if row.style == "muted" else INK, bold=row.style in ("strong", "heading"))
+
+
+def _spans(row: shapes.Row) -> bool:
+    return row.style == "heading" and not any(cell.text for cell in row.cells[1:])
+
+
+def _band(table: shapes.Table, row: shapes.Row, widths: list[float], size: float) -> Band:
+    style = _style(row, size)
+    cells = [
+        Text(cell.text, style.right if column.numeric else style, cell.url)
+        for cell, column in zip(row.cells, table.columns, strict=False)
+    ]
+    if row.colour:
+        cells[0] = _Dotted(row.cells[0].text, style, row.colour)
+    look = replace(ROW, fill=WASH, with_next=True) if row.style == "heading" else ROW
+    return Band(cells[:1], [None], look) if _spans(row) else Band(cells, widths[: len(cells)], look)
+
+
+def _widths(table: shapes.Table, room: float, size: float) -> list[float]:
+    """Each column gets what it must have, then a share of the rest by how much more it could use."""
+    least = [Text(column.label, LABEL).minWidth() for column in table.columns]
+    most = [text_width(column.label, LABEL) for column in table.columns]
+    for row in table.rows:
+        for index, cell in enumerate(() if _spans(row) else row.cells):
+            dot = _DOT if row.colour and index == 0 else 0
+            whole = text_width(cell.text, _style(row, size)) + dot
+            unbroken = whole if table.columns[index].numeric and whole < 90 else min(whole, 70)
+            least[index], most[index] = max(least[index], unbroken), max(most[index], min(whole, room))
+    if sum(most) <= room:
+        return [width + (room - sum(most)) / len(most) for width in most]
+    if sum(least) >= room:
+        return [width * room / sum(least) for width in least]
+    share = (room - sum(least)) / (sum(most) - sum(least))
+    return [low + (high - low) * share for low, high in zip(least, most, strict=True)]

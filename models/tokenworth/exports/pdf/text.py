@@ -1,0 +1,127 @@
+"""Text on a page exactly as it was typed: there is no markup, so nothing needs escaping."""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+
+from reportlab.lib.colors import HexColor
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import CondPageBreak, Flowable
+
+from tokenworth.errors import InputError
+from tokenworth.exports.pdf import fonts
+from tokenworth.exports.pdf.styles import BODY, HEADING, Style
+
+# Chinese and Japanese have no spaces: a line may end after any character, but not before closing marks.
+_IDEOGRAPHS = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
+_WORD = re.compile(f" *(?:[{_IDEOGRAPHS}][、。，）」』]*|[^ {_IDEOGRAPHS}]+)")
+_SHIFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
+_SLACK = 1e-6
+
+
+def text_width(text: str, style: Style = BODY) -> float:
+    """Of the longest line, if nothing wraps."""
+    try:
+        return max(fonts.width(line, style.size, style.bold) for line in fonts.printable(text).split("\n"))
+    except InputError as error:
+        raise error.within(f'"{text[:60]}"') from None
+
+
+def draw_text(canvas: Canvas, x: float, y: float, text: str, style: Style = BODY) -> None:
+    """One line on the baseline `y`. `x` is its left end, middle or right end, as `style` aligns it."""
+    _draw_lines(canvas, x, y, [fonts.printable(text).replace("\n", " ")], style)
+
+
+def shortened(text: str, style: Style, room: float) -> str:
+    """One line that fits `room`, ending in … if it had to be cut."""
+    line = fonts.printable(text).replace("\n", " ")
+    if text_width(line, style) <= room:
+        return line
+    return next(_pieces(line, style, room - text_width("…", style))).rstrip() + "…"
+
+
+def heading(text: str, style: Style = HEADING, room: float = 100) -> list[Flowable]:
+    """A heading that moves to the next page unless `room` points are left for it and what follows."""
+    return [CondPageBreak(room), Text(text, style)]
+
+
+class Text(Flowable):
+    """A paragraph that keeps its line ends, breaks words too long for a line, and runs on over pages."""
+
+    def __init__(self, text: str, style: Style = BODY, url: str = "") -> None:
+        super().__init__()
+        self.look = style
+        self.url = url if url.startswith(("https://", "http://")) else ""
+        self.spaceBefore, self.spaceAfter = style.space_before, style.space_after
+        self._natural_width = text_width(text, style)
+        self._typed = self._lines = fonts.printable(text).split("\n")
+        self.width = -1
+
+    def minWidth(self) -> float:
+        words = (word.strip() for line in self._typed for word in _WORD.findall(line))
+        return max((text_width(word, self.look) for word in words), default=0.0)
+
+    def wrap(self, aW: float, aH: float) -> tuple[float, float]:
+        if aW != self.width:
+            fits = self._natural_width <= aW + _SLACK
+            wrapped = (line for typed in self._typed for line in _wrapped(typed, self.look, aW))
+            self.width, self._lines = aW, self._typed if fits else list(wrapped)
+        self.height = len(self._lines) * self.look.leading
+        return self.width, self.height
+
+    def split(self, aW: float, aH: float) -> list[Flowable]:
+        self.wrap(aW, aH)
+        # No line stands alone at the foot or head of a page.
+        kept = min(int(aH / self.look.leading), len(self._lines) - 2)
+        return [self._part(self._lines[:kept]), self._part(self._lines[kept:])] if kept >= 2 else []
+
+    def draw(self) -> None:
+        look = self.look
+        baseline = self.height - look.leading / 2 - look.size * 0.35
+        _draw_lines(self.canv, self.width * _SHIFT[look.align], baseline, self._lines, look)
+        if self.url:
+            self.canv.linkURL(self.url, (0, 0, self.width, self.height), relative=1)
+
+    def _part(self, lines: list[str]) -> "Text":
+        part = copy(self)
+        part.__dict__.pop("_postponed", None)  # or reportlab takes the rest for one that fits no page
+        part._typed = part._lines = lines
+        return part
+
+
+def _wrapped(typed: str, style: Style, room: float) -> Iterator[str]:
+    line, used = "", 0.0
+    for word in _WORD.findall(typed):
+        needed = fonts.width(word, style.size, style.bold)
+        if used + needed <= room + _SLACK:
+            line, used = line + word, used + needed
+            continue
+        if line:
+            yield line
+        *full, line = _pieces(word.lstrip(" "), style, room)
+        yield from full
+        used = fonts.width(line, style.size, style.bold)
+    yield line
+
+
+def _pieces(word: str, style: Style, room: float) -> Iterator[str]:
+    start, used = 0, 0.0
+    for position, character in enumerate(word):
+        needed = fonts.width(character, style.size, style.bold)
+        if used + needed > room + _SLACK and position > start:
+            yield word[start:position]
+            start, used = position, 0.0
+        used += needed
+    yield word[start:]
+
+
+def _draw_lines(canvas: Canvas, x: float, y: float, lines: list[str], style: Style) -> None:
+    pen = canvas.beginText()
+    pen.setFillColor(HexColor(style.colour))
+    for number, line in enumerate(lines):
+        shift = text_width(line, style) * _SHIFT[style.align] if style.align != "left" else 0
+        pen.setTextOrigin(x - shift, y - number * style.leading)
+        for font, part in fonts.runs(line, style.bold):
+            pen.setFont(font, style.size)
+            pen.textOut(part)
+    canvas.drawText(pen)
