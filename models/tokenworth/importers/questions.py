@@ -1,0 +1,50 @@
+"""What a file cannot say about itself, and the user's replies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tokenworth.errors import InputError
+
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["day-first", "month-first"]
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Replies to what reading can ask. `columns` gives a heading or a letter for each role."""
+
+    decimal: DecimalMark | None = None
+    dates: DateOrder | None = None
+    sheet: str | None = None
+    currency: str | None = None
+    kind: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+
+
+UNANSWERED = Answers()
+
+
+class Question(InputError):
+    """Input that can be read in more than one way. `key` is the field of `Answers` that settles it.
+
+    `choices` maps each answer to its wording; `ask` is the question without the command line's options.
+    """
+
+    def __init__(self, ask: str, *, place: str, key: str, choices: Mapping[str, str]) -> None:
+        options = " or ".join(f'--{key} "{answer}"' for answer in choices)
+        super().__init__(f"{ask} Answer with {options}." if options else ask, place=place)
+        self.ask = ask
+        self.key = key
+        self.choices = choices
+
+
+class UnknownColumns(InputError):
+    """A table whose headings do not say what its columns hold. `headings` has them by column letter."""
+
+    def __init__(
+        self, problem: str, *, place: str, headings: Mapping[str, str], found: Mapping[str, str]
+    ) -> None:
+        super().__init__(problem, place=place)
+        self.headings = headings
+        self.found = found
