@@ -1,0 +1,93 @@
+"""Which API price answers a question: the user's own first, then the price book's."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from datetime import date
+
+from tokenworth.catalog.bundled import api_listings
+from tokenworth.catalog.currencies import exchange_rate
+from tokenworth.catalog.price_book import PriceBook
+from tokenworth.catalog.records import ApiPrice, Model
+
+# Providers whose open models in the listings are their own, in the order in which they are asked.
+_MAKERS = ("deepseek", "minimax", "moonshotai", "zai", "zhipuai", "mistral")
+# "Cheapest" needs a mix; three tokens in for one out is the usual blend.
+_INPUT_PER_OUTPUT = 3
+
+
+class ApiPrices:
+    """The prices of one day."""
+
+    def __init__(
+        self, book: PriceBook, own: Iterable[ApiPrice], find_model: Callable[[str], Model | None], day: date
+    ) -> None:
+        self.day = day
+        self._book = book
+        self._find_model = find_model
+        self._offers: dict[str, list[ApiPrice]] = {}
+        self._own: dict[str, dict[str, ApiPrice]] = {}
+        for row in own:
+            self._own.setdefault(self._model_key(row.model), {})[self._provider_key(row.provider)] = row
+
+    def of_model(self, spelling: str) -> list[ApiPrice]:
+        key = self._model_key(spelling)
+        if key not in self._offers:
+            offers = {row.provider: row for row in self._listed(key)} | self._own.get(key, {})
+            self._offers[key] = sorted(offers.values(), key=_blended_usd)
+        return list(self._offers[key])
+
+    def find(self, provider: str | None, spelling: str) -> ApiPrice | None:
+        spelling = spelling.strip()
+        model = self._find_model(spelling)
+        offers = {self._provider_key(row.provider): row for row in self.of_model(spelling)}
+        if not provider and model:
+            # The book files some open models under a maker that does not sell them.
+            return next((offers[maker] for maker in _MAKERS if maker in offers), None)
+        if not provider:
+            return self._from_maker(spelling)
+        offer = offers.get(self._provider_key(provider))
+        if (offer and offer.own) or (model and model.name == spelling):
+            return offer
+        return self._by_id(provider, spelling) or offer
+
+    def everything(self) -> list[ApiPrice]:
+        """The user's rows, then every text model in the book that is priced and not withdrawn."""
+        rows = [row for offers in self._own.values() for row in offers.values()]
+        for provider in self._book.snapshot.providers:
+            current = (model for model in provider.models if not model.deprecated)
+            rows += filter(None, (self._book.price_of(provider, model, self.day) for model in current))
+        return rows
+
+    def _listed(self, key: str) -> Iterable[ApiPrice]:
+        for name, listings in api_listings().items():
+            for provider_id, model_id in listings if name.casefold() == key else ():
+                provider = self._book.provider(provider_id)
+                if provider and (row := self._book.price(provider, model_id, self.day)):
+                    yield replace(row, model=name, model_id=model_id)
+
+    def _from_maker(self, spelling: str) -> ApiPrice | None:
+        prefix, _, bare = spelling.rpartition("/")
+        maker = self._book.maker(spelling) or self._book.maker(bare) or self._book.provider(prefix)
+        return (self.find(maker.id, spelling) or self.find(maker.id, bare)) if maker else None
+
+    def _by_id(self, provider: str, model_id: str) -> ApiPrice | None:
+        known = self._book.provider(provider)
+        row = self._book.price(known, model_id, self.day) if known else None
+        # A negotiated price for gpt-4o also holds for its dated ids.
+        return self._own.get(self._model_key(row.model), {}).get(row.provider, row) if row else None
+
+    def _model_key(self, spelling: str) -> str:
+        model = self._find_model(spelling)
+        return (model.name if model else spelling.strip()).casefold()
+
+    def _provider_key(self, spelling: str) -> str:
+        provider = self._book.provider(spelling)
+        return provider.id if provider else spelling.strip().casefold()
+
+
+def _blended_usd(row: ApiPrice) -> float:
+    rate = exchange_rate(row.currency, "USD")
+    if rate is None or row.input_price is None or row.output_price is None:
+        return math.inf
+    return (_INPUT_PER_OUTPUT * row.input_price + row.output_price) * float(rate.value)

@@ -1,0 +1,108 @@
+"""API prices as genai-prices lists them, in the catalog's terms."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from functools import cache
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from tokenworth.case.origins import Tier
+from tokenworth.catalog.records import ApiPrice
+
+if TYPE_CHECKING:
+    from genai_prices.data_snapshot import DataSnapshot
+    from genai_prices.types import ModelInfo, ModelPrice, Provider
+
+# The pinned release. Its data carries no date, and asking for its version would load all of it.
+RELEASE = "0.4.2"
+RELEASED_ON = ""
+PROJECT_URL = "https://github.com/pydantic/genai-prices"
+PRICE_KEYS = {
+    "input_price": "input_mtok",
+    "output_price": "output_mtok",
+    "cached_price": "cache_read_mtok",
+    "cache_write_price": "cache_write_mtok",
+}
+_HOURLY = "The price changes with the hour; this is its average over the day."
+
+
+@dataclass(frozen=True)
+class PriceBook:
+    snapshot: "DataSnapshot"
+    source: str
+    as_of: str
+
+    def provider(self, spelling: str) -> "Provider | None":
+        """By id or full name, or else by genai-prices' other names for it, such as "bedrock"."""
+        from genai_prices.data_snapshot import find_provider_by_id
+
+        folded = spelling.strip().casefold()
+        named = (each for each in self.snapshot.providers if folded in (each.id, each.name.casefold()))
+        return next(named, None) or find_provider_by_id(self.snapshot.providers, folded)
+
+    def maker(self, model_id: str) -> "Provider | None":
+        try:
+            return self.snapshot.find_provider(model_id.lower(), None, None)
+        except LookupError:
+            return None
+
+    def price(self, provider: "Provider", model_id: str, day: date) -> ApiPrice | None:
+        # Some ids do not pass their own entry's matching rule.
+        listed = next((each for each in provider.models if each.id.lower() == model_id.lower()), None)
+        model = listed or provider.find_model(model_id, all_providers=self.snapshot.providers)
+        return self.price_of(provider, model, day) if model else None
+
+    def price_of(self, provider: "Provider", model: "ModelInfo", day: date) -> ApiPrice | None:
+        """None if input or output has no price: zero there stands for free tiers and for non-text models."""
+        hours = _prices_through(day, model)
+        base = _prices_above(0, hours)
+        if not base["input_price"] or not base["output_price"]:
+            return None
+        return ApiPrice(
+            provider=provider.id,
+            provider_name=provider.name,
+            model=model.id,
+            model_id=model.id,
+            tiers=tuple(Tier(above=start, **_prices_above(start, hours)) for start in _tier_starts(hours)),
+            notes=_HOURLY if len(hours) > 1 else "",
+            source=f"{provider.name} prices, via {self.source}",
+            source_url=(provider.pricing_urls or [PROJECT_URL])[0],
+            as_of=self.as_of,
+            **base,
+        )
+
+
+@cache
+def bundled_book() -> PriceBook:
+    from genai_prices.data_snapshot import get_snapshot
+
+    return PriceBook(get_snapshot(), f"genai-prices {RELEASE}", RELEASED_ON)
+
+
+def _prices_through(day: date, model: "ModelInfo") -> list["ModelPrice"]:
+    """One price for each half hour of the day, or just one if they are all the same."""
+    if not isinstance(model.prices, list):
+        return [model.prices]
+    if not model.prices:
+        return []
+    moments = (datetime.combine(day, time(half // 2, half % 2 * 30), UTC) for half in range(48))
+    prices = [model.get_prices(moment) for moment in moments]
+    return prices[:1] if all(each is prices[0] for each in prices) else prices
+
+
+def _tier_starts(hours: list["ModelPrice"]) -> list[int]:
+    prices = (vars(each).get(key) for each in hours for key in PRICE_KEYS.values())
+    return sorted({tier.start for price in prices for tier in getattr(price, "tiers", ())} - {0})
+
+
+def _prices_above(tokens: int, hours: list["ModelPrice"]) -> dict[str, Any]:
+    prices = {}
+    for name, key in PRICE_KEYS.items():
+        known = [_above(tokens, price) for each in hours if (price := vars(each).get(key)) is not None]
+        prices[name] = round(fmean(known), 9) if known else None
+    return prices
+
+
+def _above(tokens: int, price: Any) -> float:
+    reached = [tier.price for tier in getattr(price, "tiers", ()) if tier.start <= tokens]
+    return float(reached[-1] if reached else getattr(price, "base", price))
