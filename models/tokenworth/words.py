@@ -100,3 +100,18 @@ def _decimals(value: float, digits: int) -> int:
 
 def _signed(value: float, text: str) -> str:
     return f"−{text}" if value < 0 and any(digit in text for digit in "123456789") else text
+
+
+def shown(value: float | str | None, style: str, currency: str) -> str:
+    """A value in the way that its field's or line's style asks for."""
+    if isinstance(value, str):
+        return value
+    if value is None or math.isnan(value):
+        return UNKNOWN
+    if style in ("money", "price"):
+        return price(value, currency) if style == "price" or 0 < abs(value) < 100 else money(value, currency)
+    if style == "flag":
+        return "yes" if value else "no"
+    return {"share": lambda share: percent(share, 3), "count": count}.get(
+        style, lambda plain: number(plain, 4)
+    )(value)

@@ -85,7 +85,7 @@ class OnPremises(Machine):
     price: float | None = _money(None, "Price", "Of one unit, before sales tax.", "a unit")
     support_rate: float | None = field(
         None,
-        "Support",
+        "Support rate",
         "share",
         "Of the price. Left out, the system's, or else none.",
         unit="a year",

@@ -72,7 +72,7 @@ class Finance(Sourced):
     )
     tax_rate: float = field(0.0, "Corporate tax", "share", "Costs are deducted at this rate.", ge=0, lt=1)
     electricity_price: float | None = field(
-        None, "Electricity", "price", "Needed to buy or lease. Include any tax that you cannot recover.",
+        None, "Electricity price", "price", "Needed to buy or lease. Include any tax that you cannot recover.",
         unit="a kWh", ge=0, le=1e6,
     )  # fmt: skip
     pue: float = field(
@@ -205,7 +205,7 @@ class Search(Section):
 
 
 class Case(Sourced):
-    format: int = Field(FORMAT, strict=True, ge=1, le=FORMAT)
+    format: int = Field(default=FORMAT, strict=True, ge=1, le=FORMAT)
     name: str = field("Untitled case", "Name", "text", "The title of its documents.", max_length=200)
     model: str | None = field(None, "Model", "choice", "The open model that the options would run.")
     region: str | None = field(None, "Country", "choice", "For starting values and the paper size.")
@@ -217,7 +217,9 @@ class Case(Sourced):
     exchange_rates: dict[Currency, Annotated[float, Field(gt=0, le=1e7, strict=True)]] = {}  # noqa: RUF012
     finance: Finance = Field(default_factory=Finance)
     demand: Demand = Field(default_factory=Demand)
-    workloads: tuple[Workload, ...] = Field((), max_length=MAX_WORKLOADS)
-    options: tuple[Annotated[Option, Field(discriminator="kind")], ...] = Field((), max_length=MAX_OPTIONS)
+    workloads: tuple[Workload, ...] = Field(default=(), max_length=MAX_WORKLOADS)
+    options: tuple[Annotated[Option, Field(discriminator="kind")], ...] = Field(
+        default=(), max_length=MAX_OPTIONS
+    )
     risk: Risk = Field(default_factory=Risk)
     search: Search = Field(default_factory=Search)

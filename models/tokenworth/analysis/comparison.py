@@ -1,0 +1,142 @@
+"""Every option's results, the baseline and the best."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.analysis.irr import yearly_irr
+from tokenworth.case.options import Api, Machine, OnPremises, Option
+from tokenworth.case.origins import SavedThroughput
+from tokenworth.case.schema import Case
+from tokenworth.ledger.formula import each_of
+from tokenworth.ledger.model import Ledger, OptionLines
+from tokenworth.ledger.unit import CURVE_LEVELS
+from tokenworth.ledger.values import Floats, Values
+from tokenworth.plan import complete
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    utilisation: float
+    output_tokens_per_month: float
+    cost_per_million_output: float
+    levelised_per_million_output: float
+
+
+class Result:
+    """One option's results. `result["npv"]` gives any of the ledger's by name, or None if it has none."""
+
+    def __init__(self, index: int, option: Option, lines: OptionLines | None, values: Values) -> None:
+        self.index, self.option, self.lines, self._values = index, option, lines, values
+        self.name, self.kind, self.allowed = option.name, option.kind, option.allowed
+        self.feasible = lines is not None and bool(values.number(lines.results["feasible"]))
+        self.is_baseline = False
+
+    def __getitem__(self, key: str) -> float | None:
+        if self.lines is None or not (self.feasible or key == "units"):
+            return None
+        if key == "npv" and self.is_baseline:
+            return 0.0
+        line = self.lines.results.get(key)
+        value = math.nan if line is None else self._values.number(line)
+        if line is None or not math.isfinite(value):
+            return None
+        return int(value) if line.style == "whole" else value
+
+    @cached_property
+    def present_cost(self) -> float:
+        """Infinite if the option is not feasible, so that it sorts last."""
+        cost = self["present_cost"]
+        return math.inf if cost is None else cost
+
+    @property
+    def cash_flow(self) -> Floats | None:
+        return self._values.months(self.lines.cash.after_tax) if self.lines and self.feasible else None
+
+    @cached_property
+    def irr(self) -> float | None:
+        saving = self.lines.results.get("saving") if self.lines and self.feasible else None
+        return None if saving is None else yearly_irr(self._values.months(saving))
+
+    @property
+    def curve(self) -> list[CurvePoint] | None:
+        unit = self.lines.unit if self.lines and self.feasible else None
+        if unit is None:
+            return None
+        levels = each_of(np.array(CURVE_LEVELS))
+        columns = (self._values.raw(rule(levels)) for rule in (unit.tokens, unit.plain, unit.levelised))
+        return [CurvePoint(*map(float, point)) for point in zip(CURVE_LEVELS, *columns, strict=True)]
+
+    @property
+    def throughput(self) -> tuple[SavedThroughput, ...]:
+        return self.option.saved.throughput if isinstance(self.option, Machine) and self.option.saved else ()
+
+    @property
+    def short_month(self) -> int | None:
+        """The first month in which the units cannot meet the demand."""
+        short = self.lines.usage.short if self.lines and self.lines.usage else None
+        return None if short is None or self.feasible else int(np.argmax(self._values.months(short)))
+
+    @property
+    def obstacle(self) -> str:
+        """Why the option cannot be the best; empty if it can."""
+        if self.lines is None:
+            return next(answer.reason for answer in self.throughput if not answer.output_tps)
+        if self.feasible:
+            return "" if self.allowed else self.option.reason or "Ruled out."
+        assert isinstance(self.option, OnPremises) and self.lines.load and self.short_month
+        if self.short_month < self.option.start_month:
+            return (
+                f"Falls short in month 1: it starts in month {self.option.start_month} and has no overflow."
+            )
+        needed = words.plural(self._values.months(self.lines.load.needed)[self.short_month], "working unit")
+        return f"Falls short in month {self.short_month}, which needs {needed}. Add units or an overflow."
+
+
+class Comparison:
+    def __init__(self, case: Case, *, curves: bool = True) -> None:
+        """`case` must be complete."""
+        self.case = case
+        self.ledger = Ledger(case, curves=curves)
+        self.values = self.ledger.values()
+        self.options = [
+            Result(index, option, lines, self.values)
+            for index, (option, lines) in enumerate(zip(case.options, self.ledger.options, strict=True))
+        ]
+        feasible = [each for each in self.options if each.feasible]
+        self.candidates = [each for each in feasible if each.allowed]
+        self.best = cheapest(self.candidates)
+        named = next((each for each in feasible if each.name == case.baseline), None)
+        api = cheapest(each for each in self.candidates if isinstance(each.option, Api))
+        self.baseline = named or api or next(iter(feasible), None)
+        if self.baseline:
+            self.baseline.is_baseline = True
+            self.ledger.measure_against(self.baseline.index)
+
+    def __getitem__(self, name: str) -> Result:
+        return {each.name: each for each in self.options}[name]
+
+    @property
+    def runner_up(self) -> Result | None:
+        return cheapest(each for each in self.candidates if each is not self.best)
+
+    @property
+    def challenger(self) -> Result | None:
+        """The option that the decision is about: the best if it is a change, else the nearest purchase."""
+        if self.best is not self.baseline:
+            return self.best
+        others = [each for each in self.candidates if each is not self.best]
+        return cheapest(each for each in others if isinstance(each.option, OnPremises)) or cheapest(others)
+
+
+def cheapest(results: Iterable[Result]) -> Result | None:
+    """Ties go to the first."""
+    return min(results, key=lambda result: result.present_cost, default=None)
+
+
+def compare(case: Case) -> Comparison:
+    return Comparison(complete(case))

@@ -1,0 +1,83 @@
+"""One unit held at a steady utilisation: the curve, and where it meets an API."""
+
+from dataclasses import dataclass
+
+from tokenworth.case.options import Rent
+from tokenworth.case.schema import HOURS_PER_MONTH
+from tokenworth.ledger.book import Sheet
+from tokenworth.ledger.formula import ZERO, Formula, Line, Term, larger, only_if, share_of
+from tokenworth.ledger.load import Load
+from tokenworth.ledger.option import Writer
+from tokenworth.ledger.premises import energy_kwh, idle_unit_costs
+from tokenworth.ledger.rental import always_on
+from tokenworth.ledger.services import MILLION, Tariff
+from tokenworth.ledger.totals import cash_flow_lines
+
+CURVE_LEVELS = tuple(step / 10 for step in range(1, 11))
+
+
+@dataclass(frozen=True)
+class OneUnit:
+    """Cost is a straight line in utilisation, so three figures a month give the whole curve."""
+
+    sheet: Sheet
+    full_tokens: Line
+    levelised_idle_cost: Line
+    plain_idle_cost: Line
+    full_work_cost: Line
+    reachable: Line
+
+    def tokens(self, level: Term) -> Formula:
+        return self.full_tokens * level
+
+    def levelised(self, level: Term) -> Formula:
+        return (self.levelised_idle_cost + self.full_work_cost * level) / self.tokens(level) * MILLION
+
+    def plain(self, level: Term) -> Formula:
+        return (self.plain_idle_cost + self.full_work_cost * level) / self.tokens(level) * MILLION
+
+    def api_price(self, tariff: Tariff, level: Term) -> Formula:
+        """The API's levelised cost for the same steady tokens."""
+        return tariff.steady_price + tariff.steady_fixed_cost / self.tokens(level) * MILLION
+
+    def break_even(self, tariff: Tariff) -> Line:
+        sheet = self.sheet
+        gain = sheet.money(
+            "API bill avoided by a fully busy unit, less its power",
+            tariff.steady_price * self.full_tokens / MILLION - self.full_work_cost,
+        )
+        level = sheet.line(
+            "Utilisation that covers the idle cost", "share",
+            larger(share_of(self.levelised_idle_cost - tariff.steady_fixed_cost, gain), 0),
+        )  # fmt: skip
+        reached = sheet.flag("Reached by 100%", (gain > 0) * (level <= 1))
+        return sheet.line("Break-even utilisation", "share", only_if(reached, level))
+
+
+def one_unit_lines(option_writer: Writer, load: Load) -> OneUnit:
+    sheet = Sheet(f"{option_writer.option.name}: one unit")
+    writer, demand = option_writer.on(sheet), option_writer.demand
+    sheet.heading("One idle unit")
+    if isinstance(writer.option, Rent):
+        costs, work = always_on(writer, demand.in_use)[0], ZERO
+    else:
+        costs = idle_unit_costs(writer)
+        work = energy_kwh(writer, None, HOURS_PER_MONTH) * writer.book.finance["electricity_price"]
+    cash = cash_flow_lines(writer, costs)
+    sheet.heading("One unit, a month")
+    tokens = demand.first_output * writer.moved / load.first_busy_hours * HOURS_PER_MONTH
+    mean_load = load.first_busy_hours / HOURS_PER_MONTH
+    return OneUnit(
+        sheet,
+        sheet.line("Output tokens at 100%", "count", tokens, "tokens a month"),
+        sheet.money(
+            "Levelised cost when idle", cash.present_cost / (1 - demand.tax_rate) / demand.discounted_months
+        ),
+        sheet.money("Plain cost when idle", cash.total_cost / demand.months),
+        sheet.money("Added cost at 100%", work),
+        sheet.line(
+            "Reachable utilisation",
+            "share",
+            writer.book.demand["max_load"] * mean_load / load.first_highest_load,
+        ),
+    )

@@ -1,0 +1,98 @@
+"""Exchange rates for a case's catalog figures, and moving a case to another currency."""
+
+from tokenworth.case.edits import problem_at, with_value
+from tokenworth.case.options import Api, Option
+from tokenworth.case.origins import Figure, Sourced
+from tokenworth.case.schema import Case
+from tokenworth.plan.figures import scaled_tier
+from tokenworth.schema import fields_of
+from tokenworth.words import rounded
+
+
+def with_exchange_rates(case: Case, *, afresh: bool = False) -> Case:
+    """Adds a dated rate for each foreign currency in the saved figures. A typed rate is never replaced."""
+    foreign = {
+        figure.currency
+        for option in case.options
+        if option.saved
+        for figure in option.saved.figures.values()
+        if figure.currency and figure.currency != case.currency
+    }
+    for code in sorted(foreign):
+        rate, origin = case.exchange_rates.get(code), case.origins.get(code)
+        published = origin is not None and origin.value == rate
+        if rate is None or (origin and published and (afresh or origin.currency != case.currency)):
+            figure = _published_rate(case, code, case.currency)
+            rates, origins = case.exchange_rates | {code: figure.value}, case.origins | {code: figure}
+            case = case.model_copy(update={"exchange_rates": rates, "origins": origins})
+    return case
+
+
+def rate_into(case: Case, code: str) -> float:
+    """Units of the case's currency for one of `code`."""
+    if code == case.currency:
+        return 1.0
+    return case.exchange_rates.get(code) or float(_published_rate(case, code, case.currency).value)
+
+
+def in_currency(case: Case, currency: str, rate: float | None = None) -> Case:
+    """The same case in another currency, every amount converted at `rate` new units for an old one."""
+    relabelled = with_value(case, ("currency",), currency)
+    if relabelled.currency == case.currency:
+        return case
+    rate = rate or 1 / rate_into(case, relabelled.currency)
+    rates = {code: old * rate for code, old in case.exchange_rates.items()} | {case.currency: rate}
+    rates.pop(relabelled.currency, None)
+    origins = {key: origin for key, origin in case.origins.items() if key not in case.exchange_rates}
+    update = {
+        "exchange_rates": rates,
+        "origins": origins | _rate_origins(relabelled, rates),
+        "finance": _converted(case.finance, rate),
+        "options": tuple(_converted_option(option, rate) for option in case.options),
+    }
+    return relabelled.model_copy(update=update)
+
+
+def published_rate(source: str, target: str) -> Figure | None:
+    from tokenworth.catalog import exchange_rate
+
+    found = exchange_rate(source, target)
+    return found and found.model_copy(update={"currency": target})
+
+
+def _published_rate(case: Case, source: str, target: str) -> Figure:
+    figure = published_rate(source, target)
+    if figure is None:
+        problem = f"no rate from {source} to {target} is published. Type how many {target} one {source} buys."
+        raise problem_at(case, ("exchange_rates", source), problem)
+    return figure
+
+
+def _rate_origins(case: Case, rates: dict[str, float]) -> dict[str, Figure]:
+    """Origins for those of `rates` that are still the published ones."""
+    found = {code: published_rate(code, case.currency) for code in rates}
+    return {
+        code: figure.model_copy(update={"value": rates[code]})
+        for code, figure in found.items()
+        if figure and rounded(float(figure.value), 4) == rounded(rates[code], 4)
+    }
+
+
+def _converted(section: Sourced, rate: float) -> Sourced:
+    amounts = {
+        key: rounded(value * rate, 10)
+        for key, about in fields_of(type(section)).items()
+        if about.style in ("money", "price") and (value := getattr(section, key))
+    }
+    origins = {
+        key: origin.model_copy(update={"value": amounts[key]})
+        for key, origin in section.origins.items()
+        if key in amounts and origin.value == getattr(section, key)
+    }
+    return section.model_copy(update=amounts | ({"origins": section.origins | origins} if origins else {}))
+
+
+def _converted_option(option: Option, rate: float) -> Sourced:
+    if isinstance(option, Api) and option.tiers:
+        option = option.model_copy(update={"tiers": tuple(scaled_tier(tier, rate) for tier in option.tiers)})
+    return _converted(option, rate)
