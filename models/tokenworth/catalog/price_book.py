@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # The pinned release. Its data carries no date, and asking for its version would load all of it.
 RELEASE = "0.4.2"
-RELEASED_ON = ""
+RELEASED_ON = "2026-12-28"
 PROJECT_URL = "https://github.com/pydantic/genai-prices"
 PRICE_KEYS = {
     "input_price": "input_mtok",
