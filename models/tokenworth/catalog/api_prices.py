@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
 from tokenworth.catalog.bundled import api_listings
 from tokenworth.catalog.currencies import exchange_rate
@@ -12,6 +13,8 @@ from tokenworth.catalog.records import ApiPrice, Model
 
 # Providers whose open models in the listings are their own, in the order in which they are asked.
 _MAKERS = ("deepseek", "minimax", "moonshotai", "zai", "zhipuai", "mistral")
+# The book files OpenRouter's gpt-oss prices under OpenAI, and Azure falls back on OpenAI's.
+_MISFILED_UNDER = ("openai", "azure")
 # "Cheapest" needs a mix; three tokens in for one out is the usual blend.
 _INPUT_PER_OUTPUT = 3
 
@@ -33,7 +36,9 @@ class ApiPrices:
     def of_model(self, spelling: str) -> list[ApiPrice]:
         key = self._model_key(spelling)
         if key not in self._offers:
-            offers = {row.provider: row for row in self._listed(key)} | self._own.get(key, {})
+            model = self._find_model(spelling)
+            listed = self._listed(model) if model else ()
+            offers = {row.provider: row for row in listed} | self._own.get(key, {})
             self._offers[key] = sorted(offers.values(), key=_blended_usd)
         return list(self._offers[key])
 
@@ -42,29 +47,43 @@ class ApiPrices:
         model = self._find_model(spelling)
         offers = {self._provider_key(row.provider): row for row in self.of_model(spelling)}
         if not provider and model:
-            # The book files some open models under a maker that does not sell them.
             return next((offers[maker] for maker in _MAKERS if maker in offers), None)
         if not provider:
             return self._from_maker(spelling)
-        offer = offers.get(self._provider_key(provider))
-        if (offer and offer.own) or (model and model.name == spelling):
+        provider = self._provider_key(provider)
+        offer = offers.get(provider)
+        # A catalog name means that very model; a provider's id means whatever the provider serves under it.
+        if (offer and offer.own) or (model and (model.name == spelling or provider in _MISFILED_UNDER)):
             return offer
         return self._by_id(provider, spelling) or offer
 
     def everything(self) -> list[ApiPrice]:
-        """The user's rows, then every text model in the book that is priced and not withdrawn."""
-        rows = [row for offers in self._own.values() for row in offers.values()]
-        for provider in self._book.snapshot.providers:
-            current = (model for model in provider.models if not model.deprecated)
-            rows += filter(None, (self._book.price_of(provider, model, self.day) for model in current))
-        return rows
+        """The user's rows, the open models under their catalog names, then the book's other models."""
+        mine = [row for offers in self._own.values() for row in offers.values()]
+        names = dict.fromkeys([*api_listings(), *filter(None, self._by_open_model)])
+        listed = [row for name in names for row in self.of_model(name) if not row.own]
+        others = self._by_open_model.get(None, [])
+        others = [row for row in others if row.provider not in self._own.get(row.model.casefold(), ())]
+        return [*mine, *listed, *others]
 
-    def _listed(self, key: str) -> Iterable[ApiPrice]:
-        for name, listings in api_listings().items():
-            for provider_id, model_id in listings if name.casefold() == key else ():
-                provider = self._book.provider(provider_id)
-                if provider and (row := self._book.price(provider, model_id, self.day)):
-                    yield replace(row, model=name, model_id=model_id)
+    def _listed(self, model: Model) -> Iterable[ApiPrice]:
+        """The checked listings of a bundled model; for any other, the book's entries that spell its name."""
+        listings = api_listings().get(model.name)
+        if listings is None:
+            yield from (replace(row, model=model.name) for row in self._by_open_model.get(model.name, ()))
+        for provider_id, model_id in listings or ():
+            provider = self._book.provider(provider_id)
+            if provider and (row := self._book.price(provider, model_id, self.day)):
+                yield replace(row, model=model.name, model_id=model_id)
+
+    @cached_property
+    def _by_open_model(self) -> dict[str | None, list[ApiPrice]]:
+        """The book's entries by catalog model; under None those of other models."""
+        groups: dict[str | None, list[ApiPrice]] = {}
+        for row in self._book.everything(self.day):
+            model = self._find_model(row.model)
+            groups.setdefault(model.name if model else None, []).append(row)
+        return groups
 
     def _from_maker(self, spelling: str) -> ApiPrice | None:
         prefix, _, bare = spelling.rpartition("/")

@@ -4,7 +4,7 @@ import csv
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 from tokenworth.catalog.records import Record
 from tokenworth_resources import FOLDER
@@ -14,8 +14,7 @@ TABLES_FOLDER = FOLDER / "catalog"
 
 
 def bundled_rows(table: str, kind: type[R]) -> tuple[R, ...]:
-    rows: tuple[R, ...] = _records(table, kind)
-    return rows
+    return _records(table, cast(type, kind))
 
 
 @cache

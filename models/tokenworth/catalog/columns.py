@@ -17,9 +17,13 @@ def column(default: object, label: str, style: Style, help: str = "", **details:
     return dataclasses.field(default=default, metadata=metadata)
 
 
-@cache
 def form_of(kind: type) -> type[Section]:
     """The section that checks a user's row of this kind and gives the editor its labels."""
+    return _form_of(kind)
+
+
+@cache
+def _form_of(kind: type) -> type[Section]:
     from pydantic import create_model
 
     types = get_type_hints(kind)

@@ -17,6 +17,7 @@ __all__ = [
 
 FILE_NAME = "catalog.json"
 Snapshot = Rows
+_NO_ROWS: Rows = dict.fromkeys(TABLES, ())
 _TABLE_OF = {kind: table for table, kind in TABLES.items()}
 
 
@@ -81,13 +82,15 @@ def import_catalog(path: Path) -> int:
 
 
 def stored_text(path: Path) -> str | None:
-    return read_text(path, MAX_MEGABYTES) if path.exists() else None
+    """None if the user has no rows, whether or not there once were some."""
+    text = read_text(path, MAX_MEGABYTES) if path.exists() else None
+    return None if text == encode(_NO_ROWS).decode() else text
 
 
 @lru_cache(maxsize=2)
 def rows_in(text: str | None, path: Path) -> Rows:
     if text is None:
-        return dict.fromkeys(TABLES, ())
+        return _NO_ROWS
     try:
         return decode(text)
     except InputError as error:

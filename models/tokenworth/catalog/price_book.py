@@ -1,5 +1,6 @@
 """API prices as genai-prices lists them, in the catalog's terms."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache
@@ -50,9 +51,15 @@ class PriceBook:
         # Some ids do not pass their own entry's matching rule.
         listed = next((each for each in provider.models if each.id.lower() == model_id.lower()), None)
         model = listed or provider.find_model(model_id, all_providers=self.snapshot.providers)
-        return self.price_of(provider, model, day) if model else None
+        return self._price_of(provider, model, day) if model else None
 
-    def price_of(self, provider: "Provider", model: "ModelInfo", day: date) -> ApiPrice | None:
+    def everything(self, day: date) -> Iterator[ApiPrice]:
+        """Every text model that is priced and not withdrawn."""
+        for provider in self.snapshot.providers:
+            current = (model for model in provider.models if not model.deprecated)
+            yield from filter(None, (self._price_of(provider, model, day) for model in current))
+
+    def _price_of(self, provider: "Provider", model: "ModelInfo", day: date) -> ApiPrice | None:
         """None if input or output has no price: zero there stands for free tiers and for non-text models."""
         hours = _prices_through(day, model)
         base = _prices_above(0, hours)
@@ -99,7 +106,7 @@ def _prices_above(tokens: int, hours: list["ModelPrice"]) -> dict[str, Any]:
     prices = {}
     for name, key in PRICE_KEYS.items():
         known = [_above(tokens, price) for each in hours if (price := vars(each).get(key)) is not None]
-        prices[name] = round(fmean(known), 9) if known else None
+        prices[name] = round(fmean(known), 9) if known and min(known) >= 0 else None
     return prices
 
 

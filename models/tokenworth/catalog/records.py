@@ -1,6 +1,6 @@
 """The rows of the catalog. An unknown figure is None, never zero; unknown wording is empty."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tokenworth.case.origins import Figure, Tier
@@ -192,7 +192,7 @@ class Measurement(Record):
 
     @property
     def key(self) -> object:
-        return self
+        return replace(self, own=True)
 
 
 @dataclass(frozen=True, kw_only=True)

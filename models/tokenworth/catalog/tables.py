@@ -6,18 +6,26 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tokenworth.catalog import own, price_update
 from tokenworth.catalog.api_prices import ApiPrices
 from tokenworth.catalog.bundled import R, api_listings, bundled_rows, checksum
-from tokenworth.catalog.price_book import RELEASE
-from tokenworth.catalog.records import Accelerator, ApiPrice, GpuRate, Measurement, Model, Region, System
+from tokenworth.catalog.price_book import RELEASE, PriceBook
+from tokenworth.catalog.records import (
+    Accelerator,
+    ApiPrice,
+    GpuRate,
+    Measurement,
+    Model,
+    Record,
+    Region,
+    System,
+)
 from tokenworth.catalog.spellings import AcceleratorIndex, ModelIndex
 from tokenworth.files import data_folder
 
-if TYPE_CHECKING:
-    from tokenworth.catalog.price_book import PriceBook
+_HARDWARE = ("accelerator", "accelerator_count", "gpus_per_instance", "rated_w", "rated_w_basis")
 
 
 class Catalog:
@@ -65,7 +73,7 @@ class Catalog:
         return f"{zlib.crc32(content.encode(), checksum()):08x}"
 
     @cached_property
-    def price_book(self) -> "PriceBook":
+    def price_book(self) -> PriceBook:
         return price_update.current_book(self._folder / price_update.FILE_NAME)
 
     def find_model(self, spelling: str) -> Model | None:
@@ -119,11 +127,18 @@ class Catalog:
         spelt = {name.casefold(): name for name in rows}
         for row in self._own(table, kind):
             name = spelt.get(row.title.casefold(), row.title)
-            changes = {"name": name}
-            if isinstance(row, System | GpuRate) and (gpu := self.find_accelerator(row.accelerator or "")):
-                changes["accelerator"] = gpu.name
-            rows[name] = replace(row, **changes)  # type: ignore[arg-type]
+            changes: dict[str, Any] = {"name": name}
+            if isinstance(row, System | GpuRate):
+                changes |= self._hardware(row, rows.get(name))
+            rows[name] = replace(row, **changes)
         return rows
+
+    def _hardware(self, row: System | GpuRate, bundled: Record | None) -> dict[str, Any]:
+        if row.accelerator is None and bundled:
+            # A price list often gives only a name and a price, and the name says what is inside.
+            return {key: getattr(bundled, key) for key in _HARDWARE if getattr(row, key, "") is None}
+        gpu = self.find_accelerator(row.accelerator or "")
+        return {"accelerator": gpu.name} if gpu else {}
 
     def _with_catalog_names(self, row: Measurement) -> Measurement:
         model, gpu = self.find_model(row.model), self.find_accelerator(row.accelerator)

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from tokenworth.cli import catalog
 from tokenworth.errors import TokenworthError
 from tokenworth.version import __version__
 
@@ -13,6 +14,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+app.add_typer(catalog.app, name="catalog")
 
 
 @app.command()

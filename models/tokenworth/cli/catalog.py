@@ -1,0 +1,83 @@
+"""`tokenworth catalog`: look up, share and update the catalog."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tokenworth.cli.output import AsJson, print_json, print_table
+from tokenworth.words import plural
+
+app = typer.Typer(help="Look up, share and update prices, systems and models.", no_args_is_help=True)
+_TABLES = "systems, gpu-rates, api-prices, models, accelerators, measurements or regions."
+
+
+@app.command("list")
+def list_rows(
+    table: Annotated[str, typer.Argument(help=_TABLES)] = "systems",
+    search: Annotated[list[str] | None, typer.Argument(help="Words that a row must hold.")] = None,
+    yours: Annotated[bool, typer.Option("--yours", help="Only your own rows.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List a table, with each row's source and age."""
+    from tokenworth.catalog import age, is_stale, load_catalog
+    from tokenworth.exports.catalog_tables import listing_named, matching
+
+    listing = listing_named(table)
+    rows = matching(listing.rows_of(load_catalog()), " ".join(search or ()))
+    rows = [row for row in rows if row.own or not yours]
+    if as_json:
+        entries = [
+            {**_plain(row), "age": age(row.as_of), "stale": listing.priced and is_stale(row.as_of)}
+            for row in rows
+        ]
+        print_json({"rows": entries})
+    elif rows:
+        print_table(listing.table(rows))
+    else:
+        print(f"No {listing.noun} matches.")
+
+
+@app.command()
+def export(file: Path, as_json: AsJson = False) -> None:
+    """Write your own rows as one file for colleagues."""
+    from tokenworth.catalog.own import export_catalog
+
+    count = export_catalog(file)
+    _report({"rows": count}, f"Wrote {plural(count, 'row')} to {file}.", as_json)
+
+
+@app.command("import")
+def import_rows(file: Path, as_json: AsJson = False) -> None:
+    """Add the rows of an exported catalog. Each replaces your row of the same name."""
+    from tokenworth.catalog.own import import_catalog
+
+    count = import_catalog(file)
+    _report({"rows": count}, f"Read {plural(count, 'row')} into your catalog.", as_json)
+
+
+@app.command("update-prices")
+def update(
+    url: Annotated[str | None, typer.Option(help="A copy of genai-prices' list, to use instead.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fetch today's API prices. No other command uses the network."""
+    from tokenworth.catalog.price_update import update_prices
+
+    done = update_prices(url)
+    _report(asdict(done), done.summary, as_json)
+
+
+def _plain(row: object) -> dict[str, object]:
+    columns: dict[str, Any] = dict(vars(row))
+    if "tiers" in columns:
+        columns["tiers"] = [tier.model_dump() for tier in columns["tiers"]]
+    return columns
+
+
+def _report(content: object, sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(content)
+    else:
+        print(sentence)
