@@ -27,6 +27,11 @@ def test_an_unknown_table_gets_a_suggestion_and_no_match_says_so(cli):
     assert cli("catalog", "list", "models", "zzz").out == "No model matches.\n"
 
 
+def test_a_long_table_is_cut_short_and_says_so(cli):
+    assert "The first 200 of 4,879" in cli("catalog", "list", "measurements").out
+    assert len(json.loads(cli("catalog", "list", "measurements", "--json").out)["rows"]) == 4879
+
+
 def test_export_then_import_elsewhere(cli, tmp_path, monkeypatch):
     own.add_rows([System(name="[bold]Box[/bold]")])
     assert cli("catalog", "export", tmp_path / "ours.json").out.startswith("Wrote 1 row")

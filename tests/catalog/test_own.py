@@ -75,9 +75,9 @@ def test_a_measurement_is_never_stored_twice():
     assert own.own_rows("measurements") == ()
 
 
-def test_a_blank_price_is_unknown():
-    row = own.checked_row(System, {"name": " Box ", "price": "", "currency": "sgd"})
-    assert (row.name, row.price, row.currency) == ("Box", None, "SGD")
+def test_a_blank_price_is_unknown_and_pasted_text_is_tidied():
+    row = own.checked_row(System, {"name": " Mu\u0308ller\u00a0Box ", "price": "", "currency": "sgd"})
+    assert (row.name, row.price, row.currency) == ("Müller Box", None, "SGD")
 
 
 @pytest.mark.parametrize(
@@ -178,7 +178,9 @@ def test_an_unreadable_catalog_is_reported_and_never_overwritten(data_folder, te
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=20)
-@given(st.text(min_size=1, max_size=50).filter(str.strip), st.none() | st.floats(0, 1e12))
+@given(
+    st.text('aZ9 =<&"\\\nü株🙂', min_size=1, max_size=50).filter(str.strip), st.none() | st.floats(0, 1e12)
+)
 def test_any_name_and_price_come_back_as_typed(name, price):
     own.replace_rows("systems", [System(name=name, price=price)])
     assert names() == {name.strip(): price}

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 from tokenworth.catalog.own_file import MAX_MEGABYTES, TABLES, Rows, checked_row, columns_of, decode, encode
@@ -42,7 +41,8 @@ def replace_rows(table: str, rows: Iterable[Record]) -> None:
 def snapshot() -> Snapshot:
     """All the user's rows as they are now."""
     path = data_folder() / FILE_NAME
-    return rows_in(stored_text(path), path)
+    text = stored_text(path)
+    return {table: rows_in(text, table, path) for table in TABLES}
 
 
 def restore(earlier: Snapshot, *, undoing: Snapshot | None = None) -> None:
@@ -69,7 +69,7 @@ def read_catalog(path: Path) -> list[Record]:
     """The rows of an exported catalog, without adding them."""
     text = read_text(path, MAX_MEGABYTES)
     try:
-        return list(_flat(decode(text)))
+        return [row for table in TABLES for row in decode(text, table)]
     except InputError as error:
         raise error.within(path.name) from None
 
@@ -87,12 +87,9 @@ def stored_text(path: Path) -> str | None:
     return None if text == encode(_NO_ROWS).decode() else text
 
 
-@lru_cache(maxsize=2)
-def rows_in(text: str | None, path: Path) -> Rows:
-    if text is None:
-        return _NO_ROWS
+def rows_in(text: str | None, table: str, path: Path) -> tuple[Record, ...]:
     try:
-        return decode(text)
+        return () if text is None else decode(text, table)
     except InputError as error:
         # Carrying on without the user's prices would give wrong answers in silence.
         problem = f"{error.problem} To start again with an empty catalog, move this file away."

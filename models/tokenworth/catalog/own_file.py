@@ -3,7 +3,9 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, TypeVar
+from unicodedata import normalize
 
 from tokenworth.catalog.ages import day_of
 from tokenworth.catalog.columns import form_of
@@ -35,7 +37,7 @@ _AT_MOST = (
 
 def checked_row(kind: type[R], values: Mapping[str, Any]) -> R:
     """A user's row from its columns. Blank text and None mean that the column is left out."""
-    trimmed = {key: value.strip() if isinstance(value, str) else value for key, value in values.items()}
+    trimmed = {key: _tidy(value) if isinstance(value, str) else value for key, value in values.items()}
     given = {key: value for key, value in trimmed.items() if value is not None and value != ""}
     if isinstance(given.get("currency"), str):
         given["currency"] = given["currency"].upper()
@@ -59,18 +61,27 @@ def encode(rows: Rows) -> bytes:
     return json.dumps(document, indent=1, default=lambda tier: tier.model_dump(exclude_none=True)).encode()
 
 
-def decode(text: str | bytes) -> Rows:
-    tables = _tables_in(text)
-    return {table: tuple(_rows_in(table, tables.get(table, []))) for table in TABLES}
+@lru_cache(maxsize=2 * len(TABLES))
+def decode(text: str, table: str) -> tuple[Record, ...]:
+    """One table at a time, so that many measurements do not hold up a system's price."""
+    return tuple(_rows_in(table, _tables_in(text).get(table, [])))
 
 
-def _tables_in(text: str | bytes) -> dict[str, Any]:
+def _tidy(text: str) -> str:
+    """Names that look alike must be alike, whether typed, pasted from the web or saved on a Mac."""
+    return normalize("NFC", text).replace("\u00a0", " ").strip()
+
+
+@lru_cache(maxsize=1)
+def _tables_in(text: str) -> dict[str, Any]:
     try:
         document = json.loads(text)
-    except (ValueError, RecursionError):
-        document = None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"is damaged or is not JSON ({error}). Use a file that Tokenworth exported."
+        ) from None
     if not isinstance(document, dict) or document.pop("kind", None) != MARK:
-        raise InputError("is damaged or is not a Tokenworth catalog. Use a file that Tokenworth exported.")
+        raise InputError("is not a Tokenworth catalog. Use a file that Tokenworth exported.")
     found = document.pop("format", None)
     if isinstance(found, int) and found > FORMAT:
         raise InputError(

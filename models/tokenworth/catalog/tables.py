@@ -118,7 +118,7 @@ class Catalog:
         return self._prices
 
     def _own(self, table: str, kind: type[R]) -> list[R]:
-        rows = own.rows_in(self._own_text, self._folder / own.FILE_NAME)[table]
+        rows = own.rows_in(self._own_text, table, self._folder / own.FILE_NAME)
         return [row for row in rows if isinstance(row, kind)]
 
     def _by_name(self, table: str, kind: type[R]) -> dict[str, R]:

@@ -10,6 +10,7 @@ from tokenworth.cli.output import AsJson, print_json, print_table
 from tokenworth.words import plural
 
 app = typer.Typer(help="Look up, share and update prices, systems and models.", no_args_is_help=True)
+_MOST_PRINTED = 200
 _TABLES = "systems, gpu-rates, api-prices, models, accelerators, measurements or regions."
 
 
@@ -34,7 +35,9 @@ def list_rows(
         ]
         print_json({"rows": entries})
     elif rows:
-        print_table(listing.table(rows))
+        print_table(listing.table(rows[:_MOST_PRINTED]))
+        if len(rows) > _MOST_PRINTED:
+            print(f"The first {_MOST_PRINTED} of {len(rows):,}. Add words to search for, or --json for all.")
     else:
         print(f"No {listing.noun} matches.")
 
