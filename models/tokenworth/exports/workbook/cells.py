@@ -1,0 +1,201 @@
+"""How cells look, and a sheet to write them on. Every workbook that Tokenworth writes uses these."""
+
+import io
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import Any, Literal, NamedTuple
+
+import xlsxwriter
+from xlsxwriter.utility import quote_sheetname, xl_rowcol_to_cell
+
+from tokenworth import words
+
+INK, GREY, RULE, WASH, ACCENT = "#1B2430", "#5B6470", "#C9CFD6", "#F1F3F5", "#1F4E79"
+ALARM, ALARM_WASH, GOOD, GOOD_WASH = "#B42318", "#FDE7E5", "#1A6B3C", "#E5F3EA"
+FONT = "Arial"
+_PAPER_CODES = {"A4": 9, "Letter": 1}
+_TALLEST_ROW = 409
+Value = float | str
+
+
+@dataclass(frozen=True)
+class Look:
+    number: str = "General"
+    size: float = 10
+    bold: bool = False
+    colour: str = INK
+    fill: str | None = None
+    align: Literal["left", "center", "right"] | None = None
+    upright: Literal["top", "vcenter", "bottom"] = "vcenter"
+    indent: int = 0
+    wrap: bool = False
+    rule: Literal["top", "bottom", "border"] | None = None
+    locked: bool = True
+
+    def but(self, **changes: Any) -> "Look":
+        return replace(self, **changes)
+
+
+BODY = Look(align="left")
+STRONG = BODY.but(bold=True)
+NOTE = BODY.but(colour=GREY, size=9)
+TITLE = STRONG.but(size=16, colour=ACCENT)
+GROUP = STRONG.but(fill=WASH, colour=ACCENT)
+HEADER = STRONG.but(fill=ACCENT, colour="#FFFFFF", wrap=True)
+FIGURE = Look(align="right")
+ENTRY = FIGURE.but(colour="#0000FF", fill="#FFF9DB", rule="border", locked=False)
+LOCKED = FIGURE.but(colour=GREY, fill=WASH, rule="border")
+
+
+def money_format(currency: str, decimals: int = 0) -> str:
+    return f'"{words.symbol(currency)}"#,##0' + ("." + "0" * decimals if decimals else "")
+
+
+class Cell(NamedTuple):
+    """A cell that has been written. In a formula's text it stands for its address."""
+
+    address: str
+    value: Any
+
+    def __str__(self) -> str:
+        return self.address
+
+
+def span(cells: Sequence[Cell]) -> str:
+    """The range from the first of these neighbouring cells to the last."""
+    return f"{cells[0]}:{cells[-1].address.rpartition('!')[2]}"
+
+
+class Spreadsheet:
+    """A workbook being written in memory."""
+
+    def __init__(self, title: str, dated: date, paper: str = "A4", author: str = "Tokenworth") -> None:
+        self._buffer = io.BytesIO()
+        self.title, self.paper = " ".join(title.split()), paper
+        self.book = xlsxwriter.Workbook(
+            self._buffer,
+            {"in_memory": True, "default_format_properties": {"font_name": FONT, "font_size": 10}},
+        )
+        printable = "".join(filter(str.isprintable, self.title))
+        created = datetime(dated.year, dated.month, dated.day)
+        self.book.set_properties({"title": printable, "author": author, "created": created})
+        self._formats: dict[Look, Any] = {}
+
+    def format(self, look: Look) -> Any:
+        if look not in self._formats:
+            properties = {
+                "num_format": look.number, "font_size": look.size, "bold": look.bold, "font_color": look.colour,
+                "bg_color": look.fill, "align": look.align, "valign": look.upright, "indent": look.indent,
+                "text_wrap": look.wrap, "locked": look.locked,
+                **({look.rule: 1, f"{look.rule}_color": RULE} if look.rule else {}),
+            }  # fmt: skip
+            self._formats[look] = self.book.add_format({k: v for k, v in properties.items() if v is not None})
+        return self._formats[look]
+
+    def name(self, name: str, cell: Cell) -> Cell:
+        self.book.define_name(name, f"={cell}")
+        return Cell(name, cell.value)
+
+    def finished(self) -> bytes:
+        self.book.close()
+        return self._buffer.getvalue()
+
+
+class Page:
+    """One sheet. Text is always written as text, whatever it starts with. Rows and columns count from 0."""
+
+    def __init__(self, file: Spreadsheet, name: str, *, landscape: bool = True) -> None:
+        self.file, self.name = file, name
+        self.sheet = sheet = file.book.add_worksheet(name)
+        self.prefix = f"{quote_sheetname(name)}!"
+        self._widths: Sequence[float] = ()
+        self._heights: dict[int, float] = {}
+        sheet.hide_gridlines(2)
+        sheet.set_paper(_PAPER_CODES[file.paper])
+        if landscape:
+            sheet.set_landscape()
+        sheet.set_margins(0.5, 0.5, 0.5, 0.7)
+        sheet.fit_to_pages(1, 0)
+        # An ampersand starts a code in a footer, and a digit would lengthen the code for the font size.
+        title = "".join(filter(str.isprintable, file.title))[:80].replace("&", "&&")
+        sheet.set_footer(f"&L&8 {title}&C&8 &A&R&8 Page &P of &N")
+
+    def widths(self, *characters: float) -> None:
+        self._widths = characters
+        for column, width in enumerate(characters):
+            self.sheet.set_column(column, column, width)
+
+    def cell(self, row: int, column: int, value: Any = None) -> Cell:
+        return Cell(self.prefix + xl_rowcol_to_cell(row, column, True, True), value)
+
+    def put(self, row: int, column: int, value: Value | None, look: Look = BODY, *, across: int = 1) -> Cell:
+        style = self._prepared(row, column, value, look, across)
+        if value is None or value == "":
+            self.sheet.write_blank(row, column, None, style)
+        elif isinstance(value, str):
+            self.sheet.write_string(row, column, value, style)
+        else:
+            self.sheet.write_number(row, column, value, style)
+        return self.cell(row, column, value)
+
+    def formula(
+        self, row: int, column: int, text: str, value: Value | None, look: Look = FIGURE, *, across: int = 1
+    ) -> Cell:
+        """`value` is stored for viewers that do not calculate. None and NaN are unknown."""
+        if value is None or value != value:
+            value = words.UNKNOWN
+        style = self._prepared(row, column, value, look, across)
+        self.sheet.write_formula(row, column, text.replace(self.prefix, ""), style, value)
+        return self.cell(row, column, value)
+
+    def link(self, row: int, column: int, cell: Cell, look: Look = FIGURE) -> Cell:
+        return self.formula(row, column, cell.address, cell.value, look)
+
+    def title(self, text: str, note: str = "", across: int = 1) -> None:
+        self.put(0, 0, text, TITLE)
+        self.heighten(0, 26)
+        self.put(1, 0, note, NOTE.but(wrap=across > 1, upright="top"), across=across)
+
+    def header(self, row: int, labels: Iterable[str], numeric: Iterable[int] = ()) -> None:
+        right = set(numeric)
+        for column, label in enumerate(labels):
+            self.put(row, column, label, HEADER.but(align="right") if column in right else HEADER)
+        self.heighten(row, 20)
+
+    def group(self, row: int, label: str, columns: int, look: Look = GROUP) -> None:
+        for column in range(columns):
+            self.put(row, column, None if column else label, look)
+        self.heighten(row, 18)
+
+    def highlight(self, area: tuple[int, int, int, int], when: str, colour: str, fill: str | None = None) -> None:
+        """`when` may only mention this sheet's cells and defined names."""
+        style = self.file.book.add_format({"font_color": colour} | ({"bg_color": fill} if fill else {}))
+        rule = {"type": "formula", "criteria": "=" + when.replace(self.prefix, ""), "format": style}
+        self.sheet.conditional_format(*area, rule)
+
+    def lock(self) -> None:
+        """Against slips only: there is no password."""
+        self.sheet.protect("", {"format_columns": True, "format_rows": True})
+
+    def heighten(self, row: int, points: float) -> None:
+        if points > self._heights.get(row, 0):
+            self._heights[row] = points
+            self.sheet.set_row(row, min(points, _TALLEST_ROW))
+
+    def _prepared(self, row: int, column: int, value: Value | None, look: Look, across: int) -> Any:
+        style = self.file.format(look)
+        if across > 1:
+            self.sheet.merge_range(row, column, row, column + across - 1, "", style)
+        if look.wrap and isinstance(value, str) and (room := sum(self._widths[column : column + across])):
+            # Excel does not fit a row to merged cells or to a formula's result.
+            per_line = (room - look.indent * 2) * (10 if look.bold else 10.8) / look.size
+            lines = sum(math.ceil(_width(line) / per_line) or 1 for line in value.split("\n"))
+            self.heighten(row, lines * look.size * 1.3 + 4)
+        return style
+
+
+def _width(text: str) -> int:
+    """In characters, of which East Asian ones count twice."""
+    return len(text) if text.isascii() else sum(2 if letter >= "\u2e80" else 1 for letter in text)
