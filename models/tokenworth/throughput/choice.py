@@ -1,0 +1,116 @@
+"""Chooses how a unit runs a workload: the candidate and the load that give most within the limits."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from tokenworth.throughput.candidates import Candidate
+from tokenworth.throughput.deployments import Shape
+from tokenworth.throughput.estimator import Estimator
+from tokenworth.throughput.fit import holds
+from tokenworth.throughput.limits import Limits, best_within
+from tokenworth.throughput.series import Speed, distance
+from tokenworth.throughput.sweeps import measured_with_waits, sweeps
+
+Candidates = tuple[Candidate, ...]
+
+
+class Choice(NamedTuple):
+    """`speed` is that of one replica."""
+
+    candidate: Candidate
+    speed: Speed
+
+    @property
+    def unit_tps(self) -> float:
+        return self.speed.output_tps * self.candidate.replicas
+
+
+def best_estimated(
+    estimator: Estimator, candidates: Candidates, shape: Shape, limits: Limits
+) -> Choice | None:
+    fitting = tuple(each for each in candidates if holds(each.deployment, shape, each.series))
+    return _best(zip(fitting, sweeps(estimator, fitting, shape), strict=True), limits)
+
+
+def best_measured(
+    estimator: Estimator, candidates: Candidates, shape: Shape, limits: Limits
+) -> Choice | None:
+    """Only from the curves of exactly this shape, and never beyond their ends."""
+    curves = [
+        (each, measured_with_waits(estimator, each.series, curve) if limits.max_ttft_s else curve.points)
+        for each in candidates
+        if each.series and (curve := each.series.curves.get(shape))
+    ]
+    return _best(curves, limits)
+
+
+def best_of_series(
+    estimator: Estimator, candidates: Candidates, shape: Shape, limits: Limits
+) -> Choice | None:
+    """The measured answer if there is one; or else an estimate, held back as it is at the measured shapes.
+
+    An estimate can favour a series at a load or shape where nobody ran it. Scaling it by what that would
+    overstate at the nearest measured shapes keeps the answer continuous as a length leaves one of them.
+    """
+    if measured := best_measured(estimator, candidates, shape, limits):
+        return measured
+    contenders = _contenders(candidates)
+    choice = best_estimated(estimator, contenders, shape, limits)
+    if choice is None:
+        return None
+    pulls = {each: 1 / max(distance(each, shape), 1e-9) ** 2 for each in _shapes(candidates)}
+    total = sum(pulls.values())
+    held_back = sum(
+        pull / total * _held_back(estimator, candidates, each, limits) for each, pull in pulls.items()
+    )
+    speed, share = choice.speed, math.exp(held_back)
+    return Choice(choice.candidate, speed._replace(
+        output_tps=speed.output_tps * share, concurrency=max(1.0, speed.concurrency * share)
+    ))  # fmt: skip
+
+
+@lru_cache(maxsize=4096)
+def _held_back(estimator: Estimator, candidates: Candidates, shape: Shape, limits: Limits) -> float:
+    """In logs: what may be planned on at a measured shape, over what the estimate would allow there."""
+    estimated = best_estimated(estimator, _contenders(candidates), shape, limits)
+    if estimated is None:
+        return 0.0
+    if measured := best_measured(estimator, candidates, shape, limits):
+        return math.log(measured.unit_tps / estimated.unit_tps)
+    # No measured point keeps the limits. A stricter limit must not give more than the quickest of them did.
+    quickest = max(_points(candidates, shape), key=lambda point: point.speed.user_tps)
+    return min(0.0, math.log(quickest.unit_tps / estimated.unit_tps))
+
+
+@lru_cache(maxsize=1024)
+def _contenders(candidates: Candidates) -> Candidates:
+    """The series that are best at some answer speed and shape, and the one with most memory for requests."""
+    chosen = {max(candidates, key=lambda each: (each.deployment.layout.gpus_per_copy, -each.deployment.bits))}
+    for shape in _shapes(candidates):
+        most_tps = 0.0
+        for point in sorted(_points(candidates, shape), key=lambda point: -point.speed.user_tps):
+            if point.unit_tps > most_tps:
+                most_tps = point.unit_tps
+                chosen.add(point.candidate)
+    return tuple(each for each in candidates if each in chosen)
+
+
+@lru_cache(maxsize=1024)
+def _shapes(candidates: Candidates) -> Sequence[Shape]:
+    return list(dict.fromkeys(shape for each in candidates if each.series for shape in each.series.curves))
+
+
+def _points(candidates: Candidates, shape: Shape) -> list[Choice]:
+    return [
+        Choice(each, point)
+        for each in candidates
+        if each.series and shape in each.series.curves
+        for point in each.series.curves[shape].points
+    ]
+
+
+def _best(curves: Iterable[tuple[Candidate, Sequence[Speed]]], limits: Limits) -> Choice | None:
+    choices = [Choice(each, best) for each, points in curves if (best := best_within(points, limits))]
+    return max(choices, key=lambda choice: choice.unit_tps, default=None)

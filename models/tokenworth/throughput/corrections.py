@@ -1,0 +1,124 @@
+"""Corrects the time model by its errors on the most similar measured runs (Gaussian-process regression).
+
+Using every row at once would take seconds. So each model is corrected by all of its own rows, together
+with one shared sample of typical rows from every other model and accelerator.
+"""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from tokenworth.throughput.constants import LABELS, Constants, Singles
+from tokenworth.throughput.deployments import Floats
+from tokenworth.throughput.lessons import Indices, Lessons, middles, numbered
+from tokenworth.throughput.likeness import Runs, likeness, self_likeness
+
+_MOST_SHARED_ROWS = 800
+_MOST_ROWS_OF_A_MODEL = 1200
+_ROWS_AT_ONCE = 512
+# A row further than this many standard deviations from what the others imply counts for less.
+_OUTLIER = 2.0
+_GROUP = [LABELS.index("architecture"), LABELS.index("disaggregated")]
+_KINDS = [LABELS.index(name) for name in ("speculative", "disaggregated")]
+
+
+class _Fit(NamedTuple):
+    """`whitening` is the inverse of the Cholesky factor of the rows' likeness to each other."""
+
+    runs: Runs
+    whitening: Singles
+    weights: Singles
+
+
+class Corrections:
+    def __init__(self, lessons: Lessons, constants: Constants) -> None:
+        self._lessons = lessons
+        self._terms = constants.terms
+        self._noise = constants.noise**2
+        self._own = np.array([row.own for row in lessons.rows])
+        self._shared = self._thinned(self._typical_rows(), _MOST_SHARED_ROWS)
+        self._shared_runs = lessons.runs.only(self._shared)
+        alike = likeness(self._terms, self._shared_runs, self._shared_runs)
+        self._shared_whitening = whitening(alike, self._noise)
+        self._fits: dict[Hashable, _Fit] = {}
+
+    def of(self, runs: Runs, *, with_spread: bool) -> tuple[Floats, Floats]:
+        """The expected errors, a row for each run, and the standard deviation of the first of them."""
+        errors, variance = np.zeros((len(runs.amounts), 3)), self_likeness(self._terms, runs) + self._noise
+        keys = [tuple(labels) for labels in runs.labels[:, _GROUP].tolist()]
+        groups = numbered(keys)[runs.deployment]
+        for group, key in enumerate(dict.fromkeys(keys)):
+            members = np.flatnonzero(groups == group)
+            for start in range(0, len(members), _ROWS_AT_ONCE):
+                chosen, fit = members[start : start + _ROWS_AT_ONCE], self._fit(key)
+                alike = likeness(self._terms, runs.only(chosen), fit.runs)
+                errors[chosen] = alike @ fit.weights
+                if with_spread:
+                    variance[chosen] -= np.square(alike @ fit.whitening.T).sum(1)
+        return errors, np.sqrt(np.maximum(variance, self._noise))
+
+    def _typical_rows(self) -> Indices:
+        """For each software, the median row of the light loads, the heavy ones and those that mostly read."""
+        lessons, runs = self._lessons, self._lessons.runs
+        kinds = numbered(map(tuple, runs.labels[:, _KINDS].tolist()))[runs.deployment]
+        busy = ~(lessons.loads.concurrency / lessons.specs.copies <= 16)
+        reading = lessons.loads.input_tokens > 2 * lessons.loads.output_tokens
+        cells = (lessons.software * 4 + kinds) * 3 + busy * (1 + reading)
+        return np.sort(middles(cells, lessons.errors[:, 0]))
+
+    def _thinned(self, rows: Indices, most: int) -> Indices:
+        """Evenly spaced rows, of which the user's may take up to half."""
+        mine, others = rows[self._own[rows]], rows[~self._own[rows]]
+        mine = _spaced(mine, max(most // 2, most - len(others)))
+        return np.concatenate((mine, _spaced(others, most - len(mine))))
+
+    def _fit(self, key: tuple[int, ...]) -> _Fit:
+        if key not in self._fits:
+            runs = self._lessons.runs
+            members = np.flatnonzero((runs.labels[:, _GROUP] == key).all(1)[runs.deployment])
+            rows = self._thinned(np.setdiff1d(members, self._shared), _MOST_ROWS_OF_A_MODEL)
+            everything = np.concatenate((self._shared, rows))
+            errors = self._lessons.errors[everything].astype(np.float32)
+            white = self._extended(rows, errors[:, 0]) if len(rows) else self._shared_whitening
+            self._fits[key] = _Fit(runs.only(everything), white, white.T @ (white @ errors))
+        return self._fits[key]
+
+    def _extended(self, rows: Indices, errors: Singles) -> Singles:
+        """The shared rows' whitening, extended by these rows with less trust in the outliers among them."""
+        shared, runs = self._shared_whitening, self._lessons.runs.only(rows)
+        across = likeness(self._terms, runs, self._shared_runs) @ shared.T
+        left = likeness(self._terms, runs, runs) - across @ across.T
+        unexplained = errors[len(shared) :] - across @ (shared @ errors[: len(shared)])
+        white = whitening(left, self._noise)
+        variance = 1 / np.square(white).sum(0)
+        left_out_error = white.T @ (white @ unexplained) * variance
+        doubt = np.maximum(0, left_out_error**2 - _OUTLIER**2 * variance) * ~self._own[rows]
+        return _joined(shared, across, whitening(left, self._noise + doubt))
+
+
+def whitening(alike: Singles, noise: Singles | float) -> Singles:
+    noisy = alike.copy()
+    noisy[np.diag_indices(len(noisy))] += noise
+    return _inverse_factor(noisy)
+
+
+def _inverse_factor(matrix: Singles) -> Singles:
+    """By halves, which turns the work into matrix products: numpy cannot invert a triangle as one."""
+    if len(matrix) <= 48:
+        return np.linalg.inv(np.linalg.cholesky(matrix)).astype(np.float32)
+    half = len(matrix) // 2
+    first = _inverse_factor(matrix[:half, :half])
+    across = matrix[half:, :half] @ first.T
+    return _joined(first, across, _inverse_factor(matrix[half:, half:] - across @ across.T))
+
+
+def _joined(first: Singles, across: Singles, second: Singles) -> Singles:
+    size = len(first)
+    whole = np.zeros((size + len(second),) * 2, np.float32)
+    whole[:size, :size], whole[size:, size:], whole[size:, :size] = first, second, -second @ (across @ first)
+    return whole
+
+
+def _spaced(rows: Indices, most: int) -> Indices:
+    return rows if len(rows) <= most else rows[np.linspace(0, len(rows) - 1, most).astype(np.intp)]

@@ -1,0 +1,86 @@
+"""What the measurements teach: how far the time model was off on each of them."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tokenworth.catalog import Measurement
+from tokenworth.throughput.constants import Efficiency
+from tokenworth.throughput.deployments import Deployment, Floats, Loads
+from tokenworth.throughput.evidence import engine_family
+from tokenworth.throughput.likeness import Runs, runs_of
+from tokenworth.throughput.series import Series, year_of
+from tokenworth.throughput.timing import Specs, predict, specs_of
+
+Indices = NDArray[np.intp]
+# Software that misses the time model by more than this (in logs) is unfinished or misconfigured.
+# The excess stays with that software and says nothing of other models on the same GPU.
+_ORDINARY_ERROR = 0.6
+
+
+class Lessons(NamedTuple):
+    """`errors` has a row for each measurement: in logs, of the time a token, the writing time and the wait."""
+
+    rows: list[Measurement]
+    runs: Runs
+    specs: Specs
+    loads: Loads
+    errors: Floats
+    software: Indices
+    oddities: dict[Hashable, float]
+
+
+def software_of(run: Deployment) -> Hashable:
+    return run.model.name, run.accelerator.name, engine_family(run.engine), run.kind, run.method, run.own
+
+
+def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | None:
+    """None if no measurement states its lengths."""
+    deployments = [each.deployment for each in series]
+    usable = [
+        (at, row)
+        for at, each in enumerate(series)
+        for row in each.rows
+        if row.input_tokens and row.output_tokens
+    ]
+    if not usable:
+        return None
+    index, rows = [at for at, _ in usable], [row for _, row in usable]
+    *load, output_tps, user_tps, ttft_s, years = np.array(
+        [
+            (row.input_tokens, row.output_tokens, 0, row.concurrency, row.output_tps, row.user_tps,
+             row.ttft_s or None, year_of(row.measured_on) or deployments[at].year)
+            for at, row in usable
+        ],
+        dtype=float,
+    ).T  # fmt: skip
+    specs, loads = specs_of(deployments, index), Loads(*load)
+    times = predict(specs, loads, efficiency)
+    keys = [software_of(run) for run in deployments]
+    software = numbered(keys)[index]
+    error = np.log(times.concurrency / output_tps / times.token_s)
+    writing = np.clip(np.nan_to_num(-np.log(user_tps * times.writing_s) - error), -1.5, 0.3)
+    # Waits scatter far more than speeds do, so only each series' typical one is learnt.
+    wait = np.clip(np.nan_to_num(np.log(ttft_s / times.first_token_s) - error), -2, 2)
+    wait = wait[middles(np.array(index), wait)][np.unique(index, return_inverse=True)[1]]
+    typical = middles(software, error)
+    excess = error[typical] - np.clip(error[typical], -_ORDINARY_ERROR, _ORDINARY_ERROR)
+    oddities = {keys[index[row]]: float(odd) for row, odd in zip(typical, excess, strict=True) if odd}
+    error = error - excess[np.unique(software, return_inverse=True)[1]]
+    runs = runs_of(deployments, index, specs, loads, times, years)
+    errors = np.column_stack((error, error + writing, error + wait))
+    return Lessons(rows, runs, specs, loads, errors, software, oddities)
+
+
+def numbered(keys: Iterable[Hashable]) -> Indices:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
+
+
+def middles(groups: Indices, values: Floats) -> Indices:
+    """For each group, in order, the position of its median value."""
+    order = np.lexsort((values, groups))
+    _, first, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    return order[first + (sizes - 1) // 2]
