@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from tokenworth.cli import catalog
+from tokenworth.cli import cases, catalog, decision, inspect, new, quote
 from tokenworth.errors import TokenworthError
 from tokenworth.version import __version__
 
@@ -14,6 +14,16 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
+for command in (
+    new.new, cases.compare, cases.export, decision.break_even, decision.what_if, decision.risk, decision.search,
+    decision.budget, decision.people, decision.explain, cases.refresh,
+):  # fmt: skip
+    app.command()(command)
+app.command()(quote.quote)
+app.add_typer(quote.register_app, name="register")
+app.command()(inspect.inspect)
+app.command("import")(inspect.import_file)
+app.command()(inspect.bench_command)
 app.add_typer(catalog.app, name="catalog")
 
 

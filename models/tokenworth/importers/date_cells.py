@@ -46,6 +46,11 @@ class DateColumn:
     answer: DateOrder | None = None
     order: DateOrder | None = None
 
+    def learn(self, cells: Sequence[Value]) -> None:
+        """Takes the order from the first of these that can be read only one way."""
+        proofs = (next(iter(each)) for each in map(_readings, cells) if len(each) == 1)
+        self.order = self.order or next(proofs, None)
+
     def read(self, cells: Sequence[Value], place: Callable[[int], str]) -> list[datetime | None]:
         """None for an empty cell. `place` gives the address of the cell at an index."""
         readings = [_readings(cell) for cell in cells]

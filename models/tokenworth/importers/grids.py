@@ -25,6 +25,9 @@ PASTED = "Pasted text"
 _SEPARATORS = "\t;|,"
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[\r\n]', re.IGNORECASE)
 _LINES_SAMPLED = 60
+UNCLOSED_QUOTE = "a quotation mark is opened and never closed. Close or remove it."
+# A gateway's log can hold a whole prompt in one cell.
+csv.field_size_limit(MAX_MEGABYTES * 10**6)
 
 # An empty cell is "". Only a workbook has cells that are not text.
 Value = str | float | datetime
@@ -86,24 +89,22 @@ def read_grids(path: Path, progress: Progress = unwatched) -> list[Grid]:
     return [text_grid(read_text(path, MAX_MEGABYTES), path.name)]
 
 
-def text_grid(text: str, source: str = PASTED, max_rows: int | None = None) -> Grid:
-    """Splits on commas, semicolons, tabs, bars or runs of spaces, whichever makes the most regular table."""
+def text_grid(text: str, source: str = PASTED, *, partial: bool = False) -> Grid:
+    """Splits on commas, semicolons, tabs, bars or runs of spaces, whichever makes the most regular table.
+
+    `partial` is for a piece of a larger file, whose last row is cut off.
+    """
     text = text.removeprefix("\ufeff")
     declared = _DECLARED_SEPARATOR.match(text)
     separator = declared[1] if declared else _likeliest_separator(text)
     if not separator:
-        lined_up = [re.split(r" {2,}", line.strip()) for line in text.splitlines()[:max_rows]]
+        lined_up = [re.split(r" {2,}", line.strip()) for line in text.splitlines()]
         return Grid(source, lined_up)
-    rows: list[list[str]] = []
-    try:
-        for row in islice(_split(text, separator), max_rows):
-            rows.append([cell.strip() for cell in row])
-    except csv.Error:
-        raise InputError(
-            "a quotation mark is opened and never closed. Close or remove it.",
-            place=f"{source}, row {len(rows) + 1}",
-        ) from None
-    return Grid(source, rows, separator=separator)
+    # A quotation that is never closed would swallow all later rows, and this last one with them.
+    rows = [[cell.strip() for cell in row] for row in _split(f"{text}\nend", separator)]
+    if rows.pop() != ["end"] and not partial:
+        raise InputError(UNCLOSED_QUOTE, place=f"{source}, row {len(rows) + 1}")
+    return Grid(source, rows[:-1] if partial else rows, separator=separator)
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:

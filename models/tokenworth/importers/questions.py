@@ -19,10 +19,21 @@ class Answers:
     sheet: str | None = None
     currency: str | None = None
     kind: str | None = None
+    cached: Literal["included", "separate"] | None = None
+    throughput: Literal["output", "total", "user"] | None = None
+    per: Literal["gpu", "instance", "million", "thousand", "token"] | None = None
+    price_as: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
 
 
 UNANSWERED = Answers()
+KINDS = {
+    "usage": "Usage log",
+    "benchmark": "Throughput table",
+    "systems": "System prices",
+    "gpu-rates": "GPU rates",
+    "api-prices": "API prices",
+}
 
 
 class Question(InputError):
@@ -40,11 +51,4 @@ class Question(InputError):
 
 
 class UnknownColumns(InputError):
-    """A table whose headings do not say what its columns hold. `headings` has them by column letter."""
-
-    def __init__(
-        self, problem: str, *, place: str, headings: Mapping[str, str], found: Mapping[str, str]
-    ) -> None:
-        super().__init__(problem, place=place)
-        self.headings = headings
-        self.found = found
+    """A table whose headings do not say what its columns hold."""

@@ -31,6 +31,11 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading.casefold())
 
 
+def spellings(text: str) -> tuple[str, ...]:
+    """Headings for a role, written with spaces between them and underscores within them."""
+    return tuple(text.split())
+
+
 def is_total(label: str) -> bool:
     return _TOTAL.fullmatch(label.strip("* ")) is not None
 
@@ -121,6 +126,17 @@ class Table:
     def dates(self, role: str) -> list[datetime | None]:
         return DateColumn(self.answers.dates).read(self.cells(role), lambda index: self.place(index, role))
 
+    def days(self, role: str) -> list[str | None]:
+        """Dates as ISO text. 2027-01 stays a month, and 2027 a year."""
+        texts = self.texts(role)
+        vague = [re.fullmatch(r"20\d\d(-\d\d)?", text) is not None for text in texts]
+        cells = ["" if is_vague else cell for cell, is_vague in zip(self.cells(role), vague, strict=True)]
+        dates = DateColumn(self.answers.dates).read(cells, lambda index: self.place(index, role))
+        return [
+            text if is_vague else date.date().isoformat() if date else None
+            for text, is_vague, date in zip(texts, vague, dates, strict=True)
+        ]
+
     def number_column(self, quantity: Quantity) -> NumberColumn:
         return NumberColumn(quantity, self.answers.decimal, lambda: self.usual_mark)
 
@@ -176,11 +192,7 @@ def require_table(
 
 
 def unknown_columns(table: Table, problem: str) -> UnknownColumns:
-    headings = {column_letter(column): text for column, text in enumerate(table.headings) if text}
-    found = {role: column_letter(column) for role, column in table.columns.items()}
-    return UnknownColumns(
-        problem, place=table.grid.row_place(table.header_row), headings=headings, found=found
-    )
+    return UnknownColumns(problem, place=table.grid.row_place(table.header_row))
 
 
 def chosen_sheets(grids: Sequence[Grid], answers: Answers) -> Sequence[Grid]:
@@ -226,7 +238,7 @@ def _named_columns(headings: Sequence[str], roles: Roles, picked: Mapping[str, s
     """Whole headings are matched first, then headings without their unit or currency: "Price (US$)"."""
     whole = [heading_key(heading) for heading in headings]
     bare = [heading_key(without_currency(re.sub(r"[(\[].*?[)\]]", "", heading))) for heading in headings]
-    wanted = {role: (picked[role],) for role in roles if picked.get(role)}
+    wanted: dict[str, Sequence[str]] = {role: (picked[role],) for role in roles if picked.get(role)}
     wanted |= {role: (*names, role) for role, names in roles.items() if role not in picked}
     columns: dict[str, int] = {}
     for keys in (whole, bare):

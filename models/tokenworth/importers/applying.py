@@ -1,0 +1,88 @@
+"""What importing would do to the case and to the user's catalog, worked out before anything is changed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tokenworth import words
+from tokenworth.case.schema import Case, Workload
+from tokenworth.catalog import Measurement, load_catalog
+from tokenworth.catalog.records import Record
+from tokenworth.errors import InputError
+from tokenworth.importers.benchmarks.runs import Benchmark, RunChoices, measurements_of
+from tokenworth.importers.price_rows import PriceChoices, catalog_rows
+from tokenworth.importers.prices import PriceList
+from tokenworth.importers.recognition import Found
+from tokenworth.importers.usage.summary import Usage
+from tokenworth.importers.usage.to_case import BASELINE, UsageChoices, monthly_usd, with_usage, workloads_of
+from tokenworth.plan.currency import rate_into
+
+
+@dataclass(frozen=True)
+class Choices(UsageChoices, RunChoices, PriceChoices):
+    """What the user adds to what the file says. Each kind of file takes the fields that concern it."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The case as it would be, the rows for the user's catalog, and both in words."""
+
+    case: Case | None
+    rows: Sequence[Record]
+    changes: Sequence[str]
+
+
+def outcome_of(found: Found, choices: Choices, case: Case | None) -> Outcome:
+    """If a choice is missing, the `InputError`'s path is its name."""
+    if isinstance(found, Benchmark):
+        runs = measurements_of(found, choices)
+        added = (
+            f"Your catalog gains {words.plural(len(runs), 'measurement')}, which will outrank published ones."
+        )
+        return Outcome(case, runs, [added, *_unusable(runs)])
+    if isinstance(found, PriceList):
+        rows = catalog_rows(found, choices, case.currency if case else "USD")
+        return Outcome(case, rows, [f"Your catalog gains {words.plural(len(rows), 'price')}."])
+    if case is None:
+        raise InputError("is usage, which goes into a case. Name the case file after it.", place=found.source)
+    after = with_usage(case, found, choices)
+    return Outcome(after, (), _usage_changes(found, choices, case, after))
+
+
+def _unusable(rows: Sequence[Measurement]) -> list[str]:
+    catalog = load_catalog()
+    unknown = {row.model for row in rows if not catalog.find_model(row.model)}
+    unknown |= {row.accelerator for row in rows if not catalog.find_accelerator(row.accelerator)}
+    notes = [
+        f"The catalog does not know {name}. Add it there to size on these runs."
+        for name in sorted(unknown)[:3]
+    ]
+    if loose := sum(None in (row.concurrency, row.input_tokens, row.output_tokens) for row in rows):
+        notes.append(
+            f"{words.plural(loose, 'run')} without concurrency or lengths will be shown but not sized on."
+        )
+    return notes
+
+
+def _usage_changes(usage: Usage, choices: Choices, before: Case, after: Case) -> list[str]:
+    workloads = workloads_of(usage, choices)
+    changes = [_described(workload) for workload in workloads]
+    if before.workloads and not choices.keep_workloads:
+        changes.append(f"This replaces {words.listed([each.name for each in before.workloads])}.")
+    if after.demand.growth != before.demand.growth:
+        changes.append(f"Growth becomes {words.percent(after.demand.growth)} a year.")
+    if choices.baseline:
+        cost = words.price(monthly_usd(usage, choices) * rate_into(after, "USD"), after.currency)
+        changes.append(f'"{BASELINE}" becomes the baseline, at {cost} a month.')
+    return changes
+
+
+def _described(workload: Workload) -> str:
+    assumed = {key: " (assumed)" for key, origin in workload.origins.items() if origin.assumption}
+    hours = {"office": "in office hours", "batch": "whenever there is room"}.get(
+        str(workload.pattern), "at the file's hours"
+    )
+    return (
+        f"{workload.name}: {words.count(workload.output_tokens_per_month or 0)} output tokens a month, in requests of "
+        f"{words.number(workload.input_tokens)} in and {words.number(workload.output_tokens)} out"
+        f"{assumed.get('input_tokens', '')}, {hours}{assumed.get('pattern', '')}."
+    )

@@ -1,0 +1,1 @@
+"""Benchmark results. Only figures are taken from them, since they can hold keys and prompts."""

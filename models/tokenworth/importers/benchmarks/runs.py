@@ -1,0 +1,153 @@
+"""One benchmark run as its file tells it, and the catalog row that it becomes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+
+from tokenworth import words
+from tokenworth.catalog import Measurement, load_catalog
+from tokenworth.catalog.own import checked_row
+from tokenworth.errors import InputError
+
+_HOME = re.compile(r"(^|[/\\])(home|users|root|~)[/\\]", re.IGNORECASE)
+_PRECISION = re.compile(
+    r"(?<![a-z0-9])((?:nv|mx)?fp(?:4|8|16)|b?f16|int[48]|i?q\d(?:_[a-z0-9]{1,2}(?![a-z0-9]))*|w\da\d+|awq|gptq)"
+    r"(?![a-z0-9])",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The columns of a table of measurements. Throughput is that of the whole deployment."""
+
+    accelerator: str | None = None
+    accelerator_count: int | None = None
+    system: str | None = None
+    model: str | None = None
+    precision: str | None = None
+    engine: str | None = None
+    input_tokens: float | None = None
+    output_tokens: float | None = None
+    concurrency: float | None = None
+    output_tps: float
+    total_tps: float | None = None
+    user_tps: float | None = None
+    ttft_s: float | None = None
+    power_w: float | None = None
+    method: str | None = "serving"
+    layout: str | None = None
+    measured_on: str | None = None
+    source: str | None = None
+    source_url: str | None = None
+    flag: str | None = None
+    # Fewer requests than the limit were sent, so the limit was never reached.
+    most_requests: float | None = None
+    excludes_prompt_time: bool = False
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    source: str
+    format: str
+    runs: Sequence[Run]
+    notes: Sequence[str] = ()
+    skipped: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class RunChoices:
+    """What the user says of all the runs. It overrides the file."""
+
+    model: str | None = None
+    accelerator: str | None = None
+    accelerator_count: int | None = None
+    precision: str | None = None
+    concurrency: float | None = None
+
+
+def without_home(model: str | None) -> str | None:
+    return short_name(model) if model and _HOME.search(model) else model
+
+
+def short_name(model: str) -> str:
+    """A model's name without the folders that it was kept in."""
+    cached = re.search(r"models--([^/\\]+?)--([^/\\]+)", model)
+    if cached:
+        return f"{cached[1]}/{cached[2]}"
+    is_hub_name = re.fullmatch(r"\w[\w.-]*/[^/\\]+", model) and not _HOME.search(model)
+    return model if is_hub_name else re.split(r"[/\\]", model.rstrip("/\\"))[-1]
+
+
+def precision_in(*names: str | None) -> str | None:
+    """As in Llama-3.3-70B-Instruct-FP8 or model.Q4_K_M.gguf."""
+    found = (_PRECISION.findall(short_name(name)) for name in names if name)
+    return next((str(labels[-1]).upper() for labels in found if labels), None)
+
+
+def ratio(amount: float | None, per: float | None) -> float | None:
+    return amount / per if amount and per else None
+
+
+def cautions(*, finished: float | None, failed: float | None, rate: float | None) -> list[str]:
+    found = []
+    if failed:
+        sent = f" of {words.number(finished + failed)}" if finished else ""
+        found.append(f"{words.number(failed)}{sent} requests failed")
+    if rate:
+        found.append(
+            f"fixed request rate of {words.number(rate)} a second: the load offered, not the capacity"
+        )
+    return found
+
+
+def measurements_of(benchmark: Benchmark, choices: RunChoices) -> list[Measurement]:
+    """`InputError.path` names the choice that is missing."""
+    return [_measurement(run, benchmark, choices) for run in benchmark.runs]
+
+
+def _measurement(run: Run, benchmark: Benchmark, choices: RunChoices) -> Measurement:
+    values = {
+        key: each for fields in (run, choices) for key, each in vars(fields).items() if each is not None
+    }
+    for key, wanted in (("model", "model"), ("accelerator", "GPU"), ("accelerator_count", "number of GPUs")):
+        if not values.get(key):
+            problem = f"does not name the {wanted}. Say what it was."
+            raise InputError(problem, place=benchmark.source, path=(key,))
+    catalog = load_catalog()
+    model, gpu = catalog.find_model(values["model"]), catalog.find_accelerator(values["accelerator"])
+    values["model"] = model.name if model else short_name(values["model"])
+    values["accelerator"] = gpu.name if gpu else values["accelerator"]
+    values.setdefault("source", f"Your {benchmark.format} {benchmark.source}")
+    if most := values.pop("most_requests", None):
+        values["concurrency"] = min(most, values["concurrency"])
+    if values.pop("excludes_prompt_time") and run.ttft_s and run.output_tokens:
+        values["output_tps"] = run.output_tokens / (run.ttft_s + run.output_tokens / run.output_tps)
+        values["notes"] = (
+            "The throughput allows for the time to read the prompt; the answer speed is as measured."
+        )
+    try:
+        return checked_row(Measurement, values)
+    except InputError as error:
+        raise error.within(benchmark.source) from None
+
+
+def run_columns(run: Run) -> dict[str, object]:
+    columns = asdict(run)
+    del columns["most_requests"], columns["excludes_prompt_time"]
+    return {
+        key: int(each) if isinstance(each, float) and each.is_integer() else each
+        for key, each in columns.items()
+    }
+
+
+def benchmark_of(source: str, format: str, runs: Iterable[Run | None]) -> Benchmark:
+    listed = list(runs)
+    skipped = [f"Run {number} wrote no tokens." for number, run in enumerate(listed, 1) if run is None]
+    return with_runs(Benchmark(source, format, [run for run in listed if run], skipped=skipped))
+
+
+def with_runs(benchmark: Benchmark) -> Benchmark:
+    if not benchmark.runs:
+        raise InputError("has no run that wrote any tokens. Run the benchmark again.", place=benchmark.source)
+    return benchmark

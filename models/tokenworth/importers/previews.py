@@ -1,0 +1,189 @@
+"""What was read from a file, as tables for people and as JSON for programs."""
+
+from typing import TYPE_CHECKING, Any
+
+from tokenworth import words
+from tokenworth.exports.shapes import Cell, Column, Row, Table
+from tokenworth.importers.benchmarks.runs import Benchmark, Run, run_columns, short_name
+from tokenworth.importers.price_rows import likely_currency
+from tokenworth.importers.prices import Offer, PriceList
+from tokenworth.importers.recognition import Found
+
+if TYPE_CHECKING:
+    from tokenworth.importers.usage.summary import ModelUse, Usage
+
+_UNITS = {"systems": "a system", "gpu-rates": "a GPU-hour", "api-prices": "a million output tokens"}
+
+
+def as_json(found: Found) -> dict[str, Any]:
+    common = {"format": found.format, "notes": notes_on(found), "skipped": list(found.skipped)}
+    if isinstance(found, Benchmark):
+        return {"kind": "benchmark", "runs": [run_columns(run) for run in found.runs]} | common
+    if isinstance(found, PriceList):
+        return {"kind": "prices", "rows": [_offer_json(offer) for offer in found.offers]} | common
+    billed = None if found.billed is None else round(found.billed, 9)
+    return {
+        "kind": "usage",
+        "requests": found.requests,
+        "input_tokens": found.input_tokens,
+        "cached_input_tokens": found.cached_input_tokens,
+        "output_tokens": found.output_tokens,
+        "first_day": found.first_day and found.first_day.isoformat(),
+        "last_day": found.last_day and found.last_day.isoformat(),
+        "days": round(found.rhythm.days, 4),
+        "band_shares": found.rhythm.band_shares,
+        "growth": found.rhythm.growth,
+        "billed": billed,
+        "billed_currency": None if billed is None else found.billed_currency,
+        "billed_usd": billed if found.billed_currency == "USD" else None,
+        "repriced_usd": found.repriced_usd and round(found.repriced_usd, 9),
+        "unpriced_share": round(found.unpriced_share, 9),
+    } | common
+
+
+def headline(found: Found) -> str:
+    """Such as "OpenAI usage export: 31 days, 1.2 million output tokens"."""
+    if isinstance(found, Benchmark):
+        content = words.plural(len(found.runs), "run")
+    elif isinstance(found, PriceList):
+        content = words.plural(sum(offer.price is not None for offer in found.offers), "price")
+    else:
+        content = f"{words.count(found.output_tokens)} output tokens in {found.rhythm.in_words}"
+    name = (
+        found.format
+        if found.format.startswith(("vLLM", "llama"))
+        else found.format[0].upper() + found.format[1:]
+    )
+    return f"{name}: {content}"
+
+
+def table_of(found: Found) -> Table:
+    if isinstance(found, Benchmark):
+        labels = ("GPU", "In", "Out", "At once", "Output tokens/s", "Per user")
+        columns = [Column("Model"), *(Column(label, numeric=label != "GPU") for label in labels)]
+        return Table(headline(found), columns, [_run_row(run) for run in found.runs])
+    if isinstance(found, PriceList):
+        columns = [Column("Name"), Column("Price", numeric=True), Column("For")]
+        return Table(headline(found), columns, [_offer_row(offer) for offer in found.offers])
+    counts = ("Requests", "Input tokens", "Cached", "Output tokens", "At today's prices")
+    rows = [_use_row(found, [use], _use_name(use)) for use in found.uses]
+    if len(rows) > 1:
+        rows.insert(0, Row(_use_row(found, list(found.uses), "All").cells, style="strong"))
+    return Table(headline(found), [Column("Model"), *(Column(label, numeric=True) for label in counts)], rows)
+
+
+def notes_on(found: Found) -> list[str]:
+    if isinstance(found, Benchmark):
+        flags: dict[str, list[str]] = {}
+        for number, run in enumerate(found.runs, 1):
+            flags.setdefault(run.flag or "", []).append(str(number))
+        return [
+            *found.notes,
+            *(f"{_runs_named(runs, found)}: {flag}." for flag, runs in flags.items() if flag),
+        ]
+    if isinstance(found, PriceList):
+        unpriced = sum(offer.price is None for offer in found.offers)
+        note = f"No price in {words.plural(unpriced, 'row')}: left out of the catalog, not counted as free."
+        return [*found.notes, *[note] * bool(unpriced)]
+    return [*_usage_notes(found), *found.notes]
+
+
+def _runs_named(numbers: list[str], found: Benchmark) -> str:
+    if len(numbers) == len(found.runs):
+        return "Caution"
+    return (
+        f"Run{'s' * (len(numbers) > 1)} {words.listed(numbers)}"
+        if len(numbers) < 8
+        else f"{len(numbers)} runs"
+    )
+
+
+def _usage_notes(usage: "Usage") -> list[str]:
+    notes = []
+    if usage.first_day and usage.last_day:
+        first, last = (f"{day.day} {day:%B %Y}" for day in (usage.first_day, usage.last_day))
+        notes.append(f"Used on {first}." if first == last else f"Used from {first} to {last}.")
+    repriced = usage.repriced_usd
+    if usage.billed is not None:
+        beside = f"; at today's prices it comes to {words.price(repriced, 'USD')}" if repriced else ""
+        notes.append(f"The file shows {words.price(usage.billed, usage.billed_currency)} billed{beside}.")
+    if stated := [use.model or "this use" for use in usage.uses if use.priced_from_file]:
+        notes.append(f"No list price is known for {_some(stated)}, so the file's own costs are used.")
+    if usage.unpriced_share > 1e-9:
+        models = _some([model for model in usage.unpriced_models if model])
+        share = words.percent(usage.unpriced_share) if usage.unpriced_share > 1e-3 else "a few"
+        notes.append(f"No price is known for {share} of the tokens{f' ({models})' if models else ''}.")
+    if usage.rhythm.band_shares:
+        notes.append(
+            f"The ten busiest hours of a week carry {words.percent(usage.rhythm.band_shares[0])} of the output."
+        )
+    if usage.rhythm.growth is not None:
+        notes.append(f"Its trend comes to {words.percent(usage.rhythm.growth)} growth a year.")
+    return notes
+
+
+def _some(names: list[str]) -> str:
+    return words.listed(names if len(names) <= 4 else [*names[:3], f"{len(names) - 3} others"])
+
+
+def _cell(value: float | None, text: str | None = None) -> Cell:
+    return Cell(words.UNKNOWN) if value is None else Cell(text or words.number(value), value)
+
+
+def _run_row(run: Run) -> Row:
+    gpu = (
+        " × ".join(str(each) for each in (run.accelerator_count, run.accelerator) if each)
+        if run.accelerator
+        else ""
+    )
+    figures = (run.input_tokens, run.output_tokens, run.concurrency, run.output_tps, run.user_tps)
+    model = short_name(run.model) if run.model else words.UNKNOWN
+    return Row([Cell(model), Cell(gpu or words.UNKNOWN), *map(_cell, figures)])
+
+
+def _offer_json(offer: Offer) -> dict[str, Any]:
+    named = {"output_price": offer.price} if offer.kind == "api-prices" else {}
+    row = {"name": offer.name, "price": offer.price, "currency": likely_currency(offer), "kind": offer.kind}
+    return row | named | offer.details
+
+
+def _offer_row(offer: Offer) -> Row:
+    def shown(price: float) -> str:
+        exact = offer.currency and offer.currency == likely_currency(offer)
+        return (
+            words.price(price, str(offer.currency))
+            if exact
+            else (offer.currency or "") + words.number(price, 4)
+        )
+
+    if offer.price is None:
+        return Row([Cell(offer.name), Cell("No price"), Cell("")], style="muted")
+    sent = offer.details.get("input_price")
+    unit = _UNITS[offer.kind] + (f"; input {shown(sent)}" if sent is not None else "")
+    return Row([Cell(offer.name), Cell(shown(offer.price), offer.price), Cell(unit)])
+
+
+def _use_name(use: "ModelUse") -> str:
+    return (use.model or "Not named") + (f" ({use.service})" if use.service else "")
+
+
+def _use_row(usage: "Usage", uses: "list[ModelUse]", name: str) -> Row:
+    sent, written = sum(use.input_tokens for use in uses), sum(use.output_tokens for use in uses)
+    cached = sum(use.cached_input_tokens for use in uses) / sent if usage.knows_cache and sent else None
+    cost = float(sum(use.cost.sum() for use in uses))
+    requests = (
+        usage.requests
+        if len(uses) == len(usage.uses)
+        else usage.requests and sum(use.requests for use in uses)
+    )
+    priced = any(use.priced.any() for use in uses)
+    return Row(
+        [
+            Cell(name),
+            _cell(requests),
+            _cell(sent),
+            _cell(cached, words.percent(cached or 0)),
+            _cell(written),
+            _cell(cost, words.price(cost, "USD")) if priced else Cell("No price"),
+        ]
+    )

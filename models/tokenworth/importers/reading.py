@@ -1,0 +1,88 @@
+"""Recognises a file or pasted text by what it holds, and reads it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+from tokenworth.errors import InputError
+from tokenworth.files import check_readable, read_text
+from tokenworth.importers import documents, grids
+from tokenworth.importers.benchmarks import aiperf, console, serving
+from tokenworth.importers.benchmarks.runs import Benchmark, benchmark_of
+from tokenworth.importers.documents import Record
+from tokenworth.importers.questions import UNANSWERED, Answers
+from tokenworth.importers.recognition import Found, from_grids, needs_columns, throughput_table_in
+from tokenworth.importers.usage import formats
+from tokenworth.importers.usage.records import record_grid
+from tokenworth.progress import Progress, unwatched
+
+MAX_LOG_MEGABYTES = 4000
+# Below this, a log is read sooner than pandas is loaded.
+_STREAMED_FROM_BYTES = 1_000_000
+_HEAD_CHARACTERS = 250_000
+
+
+def read_file(path: Path | str, answers: Answers = UNANSWERED, progress: Progress = unwatched) -> Found:
+    """Raises `Question` for what can be read two ways, and `NeedsColumns` for headings that are not known."""
+    path = Path(path)
+    check_readable(path, MAX_LOG_MEGABYTES)
+    if grids.is_workbook(path):
+        return from_grids(grids.read_grids(path, progress), answers)
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        head = file.read(_HEAD_CHARACTERS)
+    if documents.is_json(head):
+        return read_pasted(read_text(path, documents.MAX_MEGABYTES), answers, progress, source=path.name)
+    if path.stat().st_size > _STREAMED_FROM_BYTES and answers.kind in (None, "usage"):
+        grid = grids.text_grid(head, path.name, partial=True)
+        found = formats.usage_table(grid, answers)
+        if (
+            found
+            and formats.has_tokens(found[0])
+            and grid.separator
+            and not throughput_table_in(grid, answers)
+        ):
+            from tokenworth.importers.usage import stream, tally
+
+            table = stream.with_date_order(found[0], path)
+            return tally.tally(table, found[1], stream.pieces_of(path, table, progress))
+        if found and path.stat().st_size > grids.MAX_MEGABYTES * 1e6:
+            raise needs_columns(grid, answers)
+    return read_pasted(read_text(path, grids.MAX_MEGABYTES), answers, progress, source=path.name)
+
+
+def read_pasted(
+    text: str, answers: Answers = UNANSWERED, progress: Progress = unwatched, *, source: str = grids.PASTED
+) -> Found:
+    if not text.strip():
+        raise InputError("is empty.", place=source)
+    if "\0" in text[:_HEAD_CHARACTERS]:
+        raise InputError("is not UTF-8 text. Save it again as UTF-8.", place=source)
+    if documents.is_json(text):
+        return _from_records(documents.records_in(text, source, progress), source, answers)
+    if console.is_console_output(text):
+        return _serving(console.console_records(text, source, answers), source)
+    if "│" in text and (records := aiperf.metric_records(aiperf.printed_grid(text, source), answers)):
+        return benchmark_of(source, aiperf.EITHER_TOOL, map(aiperf.aiperf_run, records))
+    return from_grids([grids.text_grid(text, source)], answers)
+
+
+def _from_records(records: Iterable[Record], source: str, answers: Answers) -> Found:
+    records = iter(records)
+    first = next(records, {})
+    records = chain([first], records)
+    if serving.is_serving_result(first):
+        return _serving(list(records), source)
+    if aiperf.is_aiperf_result(first):
+        return benchmark_of(source, aiperf.aiperf_format(first), map(aiperf.aiperf_run, records))
+    if first.get("kind") == "Tokenworth catalog":
+        raise InputError("is a Tokenworth catalog. Add it with Import in the catalog editor.", place=source)
+    grid, notes = record_grid(records, source)
+    found = from_grids([grid], answers)
+    return replace(found, notes=[*notes, *found.notes])
+
+
+def _serving(records: Sequence[Record], source: str) -> Benchmark:
+    return benchmark_of(
+        source, serving.serving_format(records[0] if records else {}), map(serving.serving_run, records)
+    )

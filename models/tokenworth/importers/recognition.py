@@ -1,0 +1,167 @@
+"""Tells from its headings what a table holds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import TYPE_CHECKING, TypeAlias
+
+from tokenworth import words
+from tokenworth.errors import InputError
+from tokenworth.importers import grids, prices
+from tokenworth.importers.benchmarks import aiperf
+from tokenworth.importers.benchmarks import table as throughput
+from tokenworth.importers.benchmarks.llama_bench import llama_bench
+from tokenworth.importers.benchmarks.runs import Benchmark, benchmark_of, with_runs
+from tokenworth.importers.grids import Grid
+from tokenworth.importers.prices import PriceList
+from tokenworth.importers.questions import KINDS, Answers, Question, UnknownColumns
+from tokenworth.importers.tables import Table, chosen_sheets, find_table
+from tokenworth.importers.usage import formats
+
+if TYPE_CHECKING:
+    from tokenworth.importers.usage.summary import Usage
+
+Found: TypeAlias = "Usage | Benchmark | PriceList"
+ROLES = {"usage": formats.ROLES, "benchmark": throughput.ROLES, **prices.ROLES}
+# The roles that a column picker offers, with their labels; those that a kind needs come first.
+PICKED_ROLES = {"usage": formats.PICKED_ROLES, "benchmark": throughput.PICKED_ROLES, **prices.PICKED_ROLES}
+NEEDED_ROLES = {"usage": 3, "benchmark": 1, "systems": 2, "gpu-rates": 2, "api-prices": 3}
+
+
+def from_grids(sheets: Sequence[Grid], answers: Answers) -> Found:
+    filled = [grid for grid in chosen_sheets(sheets, answers) if any(map(any, grid.rows))]
+    if not filled:
+        raise InputError("is empty.", place=sheets[0].source if sheets else "The workbook")
+    readers = [(grid, reader) for grid in filled if (reader := _reader_for(grid, answers))]
+    if not readers:
+        raise needs_columns(max(filled, key=lambda grid: len(grid.rows)), answers)
+    if len(readers) > 1 and not all(reader.is_prices for _, reader in readers):
+        choices = {grid.sheet: grid.sheet for grid, _ in readers}
+        ask = "more than one sheet could be imported. Which one?"
+        raise Question(ask, place=filled[0].source, key="sheet", choices=choices)
+    found = [reader.read() for _, reader in readers]
+    lists = [each for each in found if isinstance(each, PriceList)]
+    unread = [f"Sheet {grid.sheet}." for grid in filled if all(grid is not each for each, _ in readers)]
+    skipped = [*chain.from_iterable(each.skipped for each in found), *unread]
+    if lists:
+        return replace(lists[0], offers=[offer for each in lists for offer in each.offers], skipped=skipped)
+    return replace(found[0], skipped=skipped)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    read: Callable[[], Found]
+    is_prices: bool = False
+
+
+def _reader_for(grid: Grid, answers: Answers) -> _Reader | None:
+    if answers.kind in (None, "benchmark"):
+        if llama := llama_bench(grid, answers):
+            return _Reader(lambda: with_runs(llama))
+        if records := aiperf.metric_records(grid, answers):
+            return _Reader(
+                lambda: benchmark_of(grid.source, aiperf.EITHER_TOOL, map(aiperf.aiperf_run, records))
+            )
+        if speeds := throughput_table_in(grid, answers):
+            return _Reader(lambda: with_runs(throughput.throughput_table(speeds)))
+    usage = formats.usage_table(grid, answers) if answers.kind in (None, "usage") else None
+    price_list = _price_table(grid, answers)
+    if (
+        usage
+        and formats.has_tokens(usage[0])
+        and not (price_list and _is_api_prices(price_list[1], usage[0]))
+    ):
+        return _Reader(lambda: _usage(*usage))
+    export = usage and formats.export_with_tokens(usage[0])
+    if usage and export:
+        raise _cost_only(usage[0], export)
+    if price_list:
+        return _Reader(lambda: _price_list(*price_list), is_prices=True)
+    return None
+
+
+def throughput_table_in(grid: Grid, answers: Answers) -> Table | None:
+    """A gateway's log may give each request's tokens a second, but it names no GPU or concurrency."""
+    table = find_table(grid, throughput.ROLES, answers) if answers.kind in (None, "benchmark") else None
+    if not table or not throughput.has_throughput(table):
+        return None
+    like_a_log = table.has("input_tokens", "output_tokens") and not (
+        table.has("accelerator") or table.has("concurrency")
+    )
+    usage = formats.usage_table(grid, answers) if like_a_log and not answers.kind else None
+    return None if usage and formats.has_tokens(usage[0]) else table
+
+
+def _is_api_prices(prices_read: Table, usage_read: Table) -> bool:
+    """Under the headings Date, Model, Input and Output there may be either prices or token counts."""
+    same_column = prices_read.columns["price"] == usage_read.columns["output"]
+    return same_column and prices.is_api_priced(prices_read)
+
+
+def _price_table(grid: Grid, answers: Answers) -> tuple[str, Table] | None:
+    for kind, roles in prices.ROLES.items():
+        table = find_table(grid, roles, answers) if answers.kind in (None, kind) else None
+        if table and prices.is_price_table(kind, table):
+            return kind, table
+    return None
+
+
+def _price_list(kind: str, table: Table) -> PriceList:
+    offers = prices.offers_in(kind, table)
+    if not offers:
+        raise InputError("has headings but no rows.", place=table.grid.place)
+    return PriceList(table.grid.source, "price list", offers, skipped=table.skipped)
+
+
+def _usage(table: Table, known: formats.UsageFormat) -> "Usage":
+    from tokenworth.importers.usage.pieces import whole_table
+    from tokenworth.importers.usage.tally import tally
+
+    return tally(table, known, [whole_table(table)])
+
+
+def _cost_only(table: Table, export: str) -> InputError:
+    amounts = [each for each in table.money("cost", formats.COST) if each]
+    currencies = {each.currency for each in amounts} - {None, "$"} or {"USD"}
+    total = words.price(sum(each.value for each in amounts), str(min(currencies, key=str)))
+    shown = f" ({total})" if amounts and len(currencies) == 1 else ""
+    return InputError(f"has costs{shown} but no token counts. Import {export}.", place=table.grid.place)
+
+
+class NeedsColumns(UnknownColumns):
+    """For a column picker: `headings` by letter, the first `rows`, and the roles `found` for each kind."""
+
+    headings: dict[str, str]
+    rows: list[list[str]]
+    found: dict[str, dict[str, str]]
+    kind: str
+
+
+def needs_columns(grid: Grid, answers: Answers) -> InputError:
+    tables = {kind: table for kind in KINDS if (table := find_table(grid, ROLES[kind], answers))}
+    found = {
+        kind: {
+            role: grids.column_letter(at) for role, at in table.columns.items() if role in PICKED_ROLES[kind]
+        }
+        for kind, table in tables.items()
+    }
+    kind = answers.kind or max(found, key=lambda each: len(found[each]), default="usage")
+    table = tables.get(kind)
+    if table is None or len(table.headings) < 2:
+        return InputError("is not a usage export, a benchmark result or a price list.", place=grid.place)
+    needed = list(PICKED_ROLES[kind])[: NEEDED_ROLES[kind]]
+    missing = [role for role in needed if role not in found[kind]] or needed
+    error = NeedsColumns(
+        f"its headings do not say which column is {words.listed([f'{role!r}' for role in missing])}.".replace(
+            "'", '"'
+        )
+        + f" Name each, as in --kind {kind} --column {missing[0]}=B.",
+        place=grid.row_place(table.header_row),
+    )
+    error.headings = {grids.column_letter(at): text for at, text in enumerate(table.headings)}
+    below = (row for row in grid.rows[table.header_row + 1 :] if any(row))
+    error.rows = [
+        [grids.cell_text(cell)[:60] for cell in row] for row, _ in zip(below, range(5), strict=False)
+    ]
+    error.found, error.kind = found, kind
+    return error

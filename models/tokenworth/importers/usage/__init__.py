@@ -1,0 +1,1 @@
+"""Usage exports and logs: what was used, what it costs today, and the workloads that follow."""

@@ -1,0 +1,62 @@
+"""A stretch of a log's rows, column by column, whether it came from a small table or a long file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tokenworth.importers.grids import Value
+from tokenworth.importers.tables import Table
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Indices = NDArray[np.integer[Any]]
+TEXT_ROLES = ("model", "provider", "currency", "batch", "service", "speed", "context", "status", "kind")
+COUNT_ROLES = ("requests", "uncached", "input", "cached", "cache_write", "cache_write_1h", "output", "total")
+TIME_ROLES = ("date", "end")
+
+
+class Cells(NamedTuple):
+    """Row n holds `distinct[codes[n]]`, so that each spelling is read only once."""
+
+    distinct: Sequence[Value]
+    codes: Indices
+
+    def where(self, test: Callable[[Value], bool]) -> Flags:
+        return np.array([test(value) for value in self.distinct], dtype=bool)[self.codes]
+
+    def only(self, kept: Flags) -> "Cells":
+        used, codes = np.unique(self.codes[kept], return_inverse=True)
+        return Cells([self.distinct[code] for code in used], codes)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A column that is an array is read already: numbers, or Unix seconds, with NaN for an empty cell."""
+
+    rows: Indices
+    columns: dict[str, Cells | Floats]
+
+    def without(self, dropped: Flags) -> "Piece":
+        if not dropped.any():
+            return self
+        kept = ~dropped
+        columns = {
+            role: column.only(kept) if isinstance(column, Cells) else column[kept]
+            for role, column in self.columns.items()
+        }
+        return Piece(self.rows[kept], columns)
+
+
+def cells_of(values: Iterable[Value]) -> Cells:
+    seen: dict[Value, int] = {}
+    codes = np.array([seen.setdefault(value, len(seen)) for value in values], dtype=np.intp)
+    return Cells(list(seen), codes)
+
+
+def whole_table(table: Table) -> Piece:
+    return Piece(
+        np.array(table.rows, dtype=np.intp), {role: cells_of(table.cells(role)) for role in table.columns}
+    )
