@@ -23,6 +23,14 @@ _STREAMED_FROM_BYTES = 1_000_000
 _HEAD_CHARACTERS = 250_000
 
 
+class HandledElsewhere(InputError):
+    """One of Tokenworth's own files, which has a command of its own."""
+
+    def __init__(self, problem: str, *, place: str, kind: str) -> None:
+        super().__init__(problem, place=place)
+        self.kind = kind
+
+
 def read_file(path: Path | str, answers: Answers = UNANSWERED, progress: Progress = unwatched) -> Found:
     """Raises `Question` for what can be read two ways, and `NeedsColumns` for headings that are not known."""
     path = Path(path)
@@ -76,7 +84,10 @@ def _from_records(records: Iterable[Record], source: str, answers: Answers) -> F
     if aiperf.is_aiperf_result(first):
         return benchmark_of(source, aiperf.aiperf_format(first), map(aiperf.aiperf_run, records))
     if first.get("kind") == "Tokenworth catalog":
-        raise InputError("is a Tokenworth catalog. Add it with Import in the catalog editor.", place=source)
+        problem = (
+            "is a Tokenworth catalog. Add it in the catalog editor, or with `tokenworth catalog import`."
+        )
+        raise HandledElsewhere(problem, place=source, kind="catalog")
     grid, notes = record_grid(records, source)
     found = from_grids([grid], answers)
     return replace(found, notes=[*notes, *found.notes])
