@@ -1,0 +1,133 @@
+"""The pages behind the recommendation, one section for each question that a finance director asks next."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from reportlab.platypus import CondPageBreak, Flowable
+
+from tokenworth.analysis.decision import Decision
+from tokenworth.exports import charts, decision_tables, source_tables, tables
+from tokenworth.exports.pdf.business_case_front import height_of
+from tokenworth.exports.pdf.charts import chart_flowable
+from tokenworth.exports.pdf.layout import Band, Look
+from tokenworth.exports.pdf.styles import ACCENT, BODY, HEADING, Style
+from tokenworth.exports.pdf.tables import table_flowables
+from tokenworth.exports.pdf.text import Text
+from tokenworth.exports.shapes import BarChart, Chart, Table
+
+Exhibit = Chart | Table | str
+# A taller table may start low on a page and run on to the next.
+_KEPT_WHOLE = 250
+_ROOM_TO_START = 150
+_MOST_FLIPS = 12
+_METHOD = (
+    "Every option is costed month by month on the same demand. Machines come in whole units, enough for the "
+    "busiest hours. Costs are after tax and discounted at the cost of capital; units still held at the end are "
+    "credited at what they are then worth. These are estimates from the figures below, not tax advice, and the "
+    "quality of different models is not compared."
+)
+
+
+def evidence(decision: Decision, width: float) -> list[Flowable]:
+    sections = {
+        "Comparison": _comparison,
+        "Cash flow": _cash_flow,
+        "Break-even and the highest price worth paying": _break_even,
+        "How sure it is": _risk,
+        "Budget": _budget,
+        "Throughput": _throughput,
+        "Assumptions and sources": _assumptions,
+    }
+    found: list[Flowable] = []
+    number = 0
+    for title, exhibits in sections.items():
+        for position, exhibit in enumerate(filter(_has_content, exhibits(decision))):
+            block = _drawn(exhibit, width, title)
+            if position == 0:
+                number += 1
+                block = [_section_heading(f"{number}  {title}"), *block]
+                block[1].spaceBefore = 8
+            needed = height_of(block, width) + block[0].getSpaceBefore() + 1
+            runs_on = isinstance(exhibit, Table) and needed > _KEPT_WHOLE
+            found += [CondPageBreak(_ROOM_TO_START if runs_on else needed), *block]
+    return found
+
+
+def _comparison(decision: Decision) -> Iterator[Exhibit]:
+    yield _with_meanings(tables.comparison_table(decision.comparison))
+    if decision.saving_split:
+        yield decision_tables.saving_split_table(decision.comparison, decision.saving_split)
+
+
+def _cash_flow(decision: Decision) -> Iterator[Exhibit]:
+    yield charts.cash_flow_chart(decision.comparison)
+    yield _with_meanings(tables.finance_table(decision.comparison))
+
+
+def _break_even(decision: Decision) -> Iterator[Exhibit]:
+    if decision.comparison.best and len(decision.comparison.options) > 1:
+        yield charts.volume_chart(decision.comparison)
+        yield decision_tables.break_even_table(decision.comparison, decision.break_evens)
+
+
+def _risk(decision: Decision) -> Iterator[Exhibit]:
+    comparison = decision.comparison
+    if comparison.best is None:
+        return
+    yield charts.tornado_chart(comparison, decision.sensitivities)
+    yield decision_tables.flip_table(comparison, decision.sensitivities, _MOST_FLIPS)
+    yield charts.risk_chart(comparison, decision.risk)
+    yield decision_tables.risk_table(comparison, decision.risk)
+    yield decision_tables.risk_ranges_table(comparison)
+
+
+def _budget(decision: Decision) -> Iterator[Exhibit]:
+    comparison = decision.comparison
+    for result in dict.fromkeys((comparison.best, comparison.challenger, comparison.baseline)):
+        if result:
+            yield tables.budget_table(comparison, result)
+    yield tables.charge_back_table(comparison)
+
+
+def _throughput(decision: Decision) -> Iterator[Exhibit]:
+    yield source_tables.throughput_table(decision.comparison)
+    if machine := charts.machine_in_focus(decision.comparison):
+        yield tables.capacity_table(decision.comparison, machine)
+    yield source_tables.cited_table(decision.comparison)
+
+
+def _assumptions(decision: Decision) -> Iterator[Exhibit]:
+    yield _METHOD
+    yield source_tables.zero_costs_table(decision.comparison)
+    yield replace(source_tables.assumptions_table(decision.comparison), title="Figures used")
+
+
+def _has_content(exhibit: Exhibit) -> bool:
+    if isinstance(exhibit, str):
+        return True
+    if isinstance(exhibit, Table):
+        return bool(exhibit.rows)
+    return bool(exhibit.bars if isinstance(exhibit, BarChart) else exhibit.series)
+
+
+def _with_meanings(table: Table) -> Table:
+    """Paper has no tooltips, so the note says what the columns mean."""
+    meanings = " ".join(
+        f"{each.label}: {each.help[0].lower()}{each.help[1:]}" for each in table.columns if each.help
+    )
+    return replace(table, note=f"{table.note}\n{meanings}".strip())
+
+
+def _section_heading(title: str) -> Flowable:
+    band = Band([Text(title, Style(14, ACCENT, bold=True))], [None], Look(pad=3, rule=ACCENT, rule_width=1))
+    band.spaceBefore = 20
+    return band
+
+
+def _drawn(exhibit: Exhibit, width: float, section: str) -> list[Flowable]:
+    if isinstance(exhibit, str):
+        return [Text(exhibit, BODY)]
+    if not isinstance(exhibit, Table):
+        return [chart_flowable(exhibit, width)]
+    title = [] if exhibit.title == section else [Text(exhibit.title, replace(HEADING, space_after=2))]
+    return [*title, *table_flowables(replace(exhibit, title=""), width, size=8)]

@@ -1,0 +1,138 @@
+"""The business case's first page: the recommendation, its four figures, the chart and what would change it."""
+
+from dataclasses import replace
+
+from reportlab.platypus import Flowable, Spacer
+
+from tokenworth import words
+from tokenworth.analysis.cautions import Caution
+from tokenworth.analysis.comparison import Comparison
+from tokenworth.analysis.decision import Decision
+from tokenworth.analysis.verdict import KeyFigure
+from tokenworth.exports.charts import charted, colour_of, machine_in_focus, utilisation_chart
+from tokenworth.exports.decision_tables import flip_table
+from tokenworth.exports.pdf.charts import chart_flowable
+from tokenworth.exports.pdf.layout import Band, Look
+from tokenworth.exports.pdf.styles import ACCENT, BODY, FIGURE, HEADING, LABEL, SMALL, TITLE, WASH, Style
+from tokenworth.exports.pdf.tables import table_flowables
+from tokenworth.exports.pdf.text import Text, text_width
+from tokenworth.exports.shapes import Axis, Bar, BarChart, Chart
+
+_WHITE = "#FFFFFF"
+_TALLEST_CHART = 270.0
+_FIGURE_BOX = Look(pad=7, inset=8, fill=WASH)
+_FIGURE_GAP = 6.0
+# From the roomiest to the tightest: rows of what would change the answer, and the lowest chart.
+_LAYOUTS = ((5, 190), (4, 175), (3, 160), (3, 135), (2, 135), (1, 120))
+
+
+class FrontPage(Flowable):
+    """Lays itself out once the height left on the page is known, which reportlab tells only `split`."""
+
+    def __init__(self, decision: Decision, width: float) -> None:
+        super().__init__()
+        self.decision, self.width = decision, width
+
+    def wrap(self, aW: float, aH: float) -> tuple[float, float]:
+        return aW, aH + 1
+
+    def split(self, aW: float, aH: float) -> list[Flowable]:
+        decision, width = self.decision, self.width
+        top = [*_title(decision.comparison, width), _recommendation(decision, width)]
+        if decision.comparison.best is None:
+            return [*top, *_obstacles(decision.comparison)]
+        top += [Spacer(0, _FIGURE_GAP), _figures(decision.verdict.figures, width), *_cautions(decision)]
+        chart = _chart(decision.comparison)
+        for flips, lowest in _LAYOUTS:
+            bottom = _flips(decision, width, flips)
+            spare = aH - 1 - height_of([*top, chart_flowable(chart, width, lowest), *bottom], width)
+            if spare >= 0:
+                break
+        return [*top, chart_flowable(chart, width, min(lowest + max(spare, 0), _TALLEST_CHART)), *bottom]
+
+
+def height_of(flowables: list[Flowable], width: float) -> float:
+    return Band([flowables], [None]).wrap(width, 0)[1]
+
+
+def _fitted(text: str, style: Style, room: float, smallest: float) -> Text:
+    """Smaller, down to a limit, before it wraps."""
+    size = style.size * min(1, (room - 1) / (text_width(text, style) or 1))
+    return Text(text, replace(style, size=max(size, smallest)))
+
+
+def _title(comparison: Comparison, width: float) -> list[Flowable]:
+    case = comparison.case
+    volume = f"{words.count(comparison.values.number(comparison.ledger.demand.first_output))} output tokens a month"
+    if growth := case.demand.growth:
+        volume += f", {'growing' if growth > 0 else 'falling'} {words.percent(abs(growth), 3)} a year"
+    facts = (case.model, volume, words.duration(case.finance.months), case.region, case.currency)
+    return [
+        Text("BUSINESS CASE", replace(LABEL, colour=ACCENT, space_after=1)),
+        _fitted(case.name, replace(TITLE, size=20, space_after=2), width, 13),
+        Text("  ·  ".join(filter(None, facts)), replace(SMALL, size=8.5, space_after=10)),
+    ]
+
+
+def _recommendation(decision: Decision, width: float) -> Flowable:
+    look, verdict = Look(pad=11, inset=13, fill=ACCENT), decision.verdict
+    headline = _fitted(
+        verdict.headline, Style(16, _WHITE, bold=True, space_after=3), width - 2 * look.inset, 12
+    )
+    return Band([[headline, Text(verdict.detail, Style(10, _WHITE))]], [None], look)
+
+
+def _obstacles(comparison: Comparison) -> list[Flowable]:
+    points = (_point(Caution(f"{each.name}: {each.obstacle}")) for each in comparison.options)
+    return [Text("What stands in the way", HEADING), *points]
+
+
+def _figures(figures: list[KeyFigure], width: float) -> Flowable:
+    room = (width - _FIGURE_GAP * (len(figures) - 1)) / len(figures) - 2 * _FIGURE_BOX.inset
+    size = min(_fitted(each.text, FIGURE, room, 9).look.size for each in figures)
+    stacks: list[list[Flowable]] = [
+        [
+            Text(each.label, LABEL),
+            Text(each.text, replace(FIGURE, size=size, colour=ACCENT, space_before=1, space_after=1)),
+            Text(each.caption, replace(SMALL, size=7.5)),
+        ]
+        for each in figures
+    ]
+    tallest = max(height_of(stack, room) for stack in stacks)
+    boxes = [
+        Band([[*stack, Spacer(0, tallest - height_of(stack, room))]], [None], _FIGURE_BOX) for stack in stacks
+    ]
+    return Band(boxes, [None] * len(boxes), Look(gap=_FIGURE_GAP))
+
+
+def _cautions(decision: Decision) -> list[Flowable]:
+    cautions = list(decision.verdict.cautions)
+    if decision.comparison.runner_up:
+        cautions.insert(0, Caution(decision.risk.summary, decision.risk.is_close))
+    cautions.sort(key=lambda each: not each.serious)
+    return [Spacer(0, 7), *map(_point, cautions)] if cautions else []
+
+
+def _point(caution: Caution) -> Flowable:
+    style = replace(BODY, size=8.5, bold=caution.serious)
+    return Band([Text("•", style), Text(caution.text, style)], [5, None], Look(pad=1, inset=2, gap=4))
+
+
+def _chart(comparison: Comparison) -> Chart:
+    """Utilisation means nothing if no option has units."""
+    chart = utilisation_chart(comparison)
+    if machine_in_focus(comparison):
+        return chart
+    costs = {each: each["levelised_per_million_output"] or 0 for each in charted(comparison)}
+    bars = [
+        Bar(each.name, 0, cost, colour_of(each), end_text=chart.y.show(cost)) for each, cost in costs.items()
+    ]
+    return BarChart(chart.title, Axis("", chart.y.show, low=0), sorted(bars, key=lambda bar: bar.end))
+
+
+def _flips(decision: Decision, width: float, most: int) -> list[Flowable]:
+    if decision.comparison.runner_up is None:
+        return []
+    table = flip_table(decision.comparison, decision.sensitivities, most)
+    body = table_flowables(replace(table, title=""), width, size=8) if table.rows else [Text(table.note)]
+    return [Text(table.title, replace(HEADING, space_before=12, space_after=2)), *body]
