@@ -127,6 +127,10 @@ class Page:
         for column, width in enumerate(characters):
             self.sheet.set_column(column, column, width)
 
+    @property
+    def columns(self) -> int:
+        return len(self._widths)
+
     def cell(self, row: int, column: int, value: Any = None) -> Cell:
         return Cell(self.prefix + xl_rowcol_to_cell(row, column, True, True), value)
 
@@ -169,7 +173,9 @@ class Page:
             self.put(row, column, None if column else label, look)
         self.heighten(row, 18)
 
-    def highlight(self, area: tuple[int, int, int, int], when: str, colour: str, fill: str | None = None) -> None:
+    def highlight(
+        self, area: tuple[int, int, int, int], when: str, colour: str, fill: str | None = None
+    ) -> None:
         """`when` may only mention this sheet's cells and defined names."""
         style = self.file.book.add_format({"font_color": colour} | ({"bg_color": fill} if fill else {}))
         rule = {"type": "formula", "criteria": "=" + when.replace(self.prefix, ""), "format": style}

@@ -1,0 +1,142 @@
+"""Puts the sheets in order and has each one written."""
+
+import re
+from datetime import date
+
+from tokenworth.analysis.comparison import Comparison, Result, compare
+from tokenworth.analysis.decision import Decision
+from tokenworth.analysis.search import SearchReport
+from tokenworth.case.schema import Case
+from tokenworth.exports.shapes import option_colour
+from tokenworth.exports.workbook import charts, records, stored, summary, utilisation
+from tokenworth.exports.workbook.baseline import Baseline, measure_against_live_baseline
+from tokenworth.exports.workbook.budget import write_budget
+from tokenworth.exports.workbook.cells import ALARM, NOTE, Page, Spreadsheet
+from tokenworth.exports.workbook.checks import write_checks
+from tokenworth.exports.workbook.inputs import write_inputs
+from tokenworth.exports.workbook.plots import Plots
+from tokenworth.exports.workbook.results import Results
+from tokenworth.exports.workbook.verdict import write_verdict
+from tokenworth.exports.workbook.workings import Workings
+from tokenworth.ledger.model import Ledger
+
+_LONGEST_SHEET_NAME = 31
+_CONTENTS = {
+    stored.INPUTS_SHEET: "Each assumption once, with its unit, source and date.",
+    "Demand": "The timeline, the discount factors and the tokens that every option shares.",
+    "Baseline": "Which option savings are measured against, since a changed input can change that.",
+    "One unit": "What one idle unit of each machine costs: the workings behind Utilisation.",
+    "Results": "Every result of every option, and the choice between them.",
+    "Utilisation": "Cost per million tokens at each steady load.",
+    "Budget": "Cash, charge to profit and tax write-off, by year.",
+    "Decision": "Break-even, what would change the answer, and risk. Values, marked when out of date.",
+    "Throughput": "How fast each machine is taken to be, and the measurements behind that.",
+    "Sources": "Where each figure came from, with links, and the costs that stand at zero.",
+    "Checks": "The totals, reached a second way.",
+    "Chart data": "The points of the charts.",
+    stored.CASE_SHEET: "The case as exported, so that this workbook can be opened in Tokenworth.",
+}
+
+
+def build(case: Case, today: date, paper: str, found: SearchReport | None) -> bytes:
+    comparison = compare(case)
+    # The comparison's own ledger is tied to today's baseline.
+    case, ledger = comparison.case, Ledger(comparison.case)
+    baseline = measure_against_live_baseline(ledger)
+    file = Spreadsheet(case.name, today, paper)
+    cover = Page(file, "Summary")
+    pages, option_pages, contents = _pages(file, comparison, ledger, baseline)
+    counts = write_inputs(pages[stored.INPUTS_SHEET], ledger)
+    workings = _workings(pages, option_pages, ledger, baseline)
+    results = Results(pages["Results"], workings, ledger, comparison, baseline, counts)
+    for result in comparison.options:
+        _write_option_title(option_pages[result.index], result, results)
+    decision = Decision(comparison)
+    sentences = write_verdict(pages["Results"], results, counts, decision.verdict, case)
+    failing = write_checks(pages["Checks"], workings, ledger, counts)
+    charts_row = summary.write_summary(cover, comparison, results, sentences, failing, today)
+    summary.write_guide(cover, charts_row, contents)
+    write_budget(pages["Budget"], workings, ledger, results)
+    if "Utilisation" in pages:
+        utilisation.write_utilisation(pages["Utilisation"], workings, ledger, results)
+    if any(ledger.options):
+        _add_charts(cover, charts_row, pages, Plots(pages["Chart data"], workings, ledger, results), case)
+    records.write_decision(pages["Decision"], decision, found, counts)
+    records.write_throughput(pages["Throughput"], comparison, counts)
+    records.write_sources(pages["Sources"], comparison, counts)
+    records.write_case_file(pages[stored.CASE_SHEET], case)
+    return file.finished()
+
+
+def sheet_name(number: int, name: str) -> str:
+    """The number keeps names apart, and is the one in `price_1`."""
+    allowed = " ".join(re.sub(r"[\[\]:*?/\\!\"\x00-\x1f]", " ", name).replace("'", "’").split())
+    title = f"{number} {allowed}"
+    while len(title.encode("utf-16-le")) > 2 * _LONGEST_SHEET_NAME:
+        title = title[:-1]
+    return title.strip()
+
+
+def _pages(
+    file: Spreadsheet, comparison: Comparison, ledger: Ledger, baseline: Baseline
+) -> tuple[dict[str, Page], list[Page], dict[Page, str]]:
+    machines = any(lines and lines.unit for lines in ledger.options)
+    wanted = {"Baseline": bool(baseline.sheet.lines), "One unit": machines, "Utilisation": machines}
+    pages, option_pages, contents = {}, [], {}
+    for name, about in _CONTENTS.items():
+        if wanted.get(name, True):
+            pages[name] = Page(file, name, landscape=name != "Checks")
+            contents[pages[name]] = about
+        for result in comparison.options if name == "Demand" else ():
+            option_pages.append(Page(file, sheet_name(result.index + 1, result.name)))
+            option_pages[-1].sheet.set_tab_color(option_colour(result.index))
+            contents[option_pages[-1]] = f"{result.name}: costs and cash flow, month by month."
+    return pages, option_pages, contents
+
+
+def _workings(
+    pages: dict[str, Page], option_pages: list[Page], ledger: Ledger, baseline: Baseline
+) -> Workings:
+    workings = Workings(ledger.values(), ledger.case.finance.months, ledger.case.currency)
+    units = [lines.unit.sheet for lines in ledger.options if lines and lines.unit]
+    for name, sheets in (
+        ("Demand", [ledger.demand.sheet]),
+        ("Baseline", [baseline.sheet]),
+        ("One unit", units),
+    ):
+        if name in pages:
+            pages[name].title(name, _CONTENTS[name])
+            workings.place(pages[name], sheets, titled=name == "One unit")
+    for page, lines in zip(option_pages, ledger.options, strict=True):
+        if lines:
+            workings.place(page, [lines.sheet])
+    workings.write()
+    return workings
+
+
+def _write_option_title(page: Page, result: Result, results: Results) -> None:
+    if result.lines is None:
+        page.widths(120)
+        page.title(result.name)
+        page.put(1, 0, result.obstacle, NOTE.but(colour=ALARM, wrap=True))
+        return
+    page.title(result.name)
+    usual, short = (
+        "Costs are positive.",
+        "Falls short of the demand, or an input needs mending: these are not results.",
+    )
+    feasible = results["feasible"][result.index]
+    note = page.formula(
+        1, 0, f'IF({feasible}=1,"{usual}","{short}")', usual if feasible.value else short, NOTE
+    )
+    page.highlight((1, 0, 1, 0), f'{note}<>"{usual}"', ALARM)
+
+
+def _add_charts(cover: Page, row: int, pages: dict[str, Page], plots: Plots, case: Case) -> None:
+    by_load, size = plots.utilisation(), summary.CHART_SIZE
+    charts.add_utilisation_chart(cover, row, 0, size, by_load, case)
+    charts.add_present_cost_chart(cover, row, size[0] + 12, size, plots.present_costs(), case)
+    if "Utilisation" in pages:
+        charts.add_utilisation_chart(
+            pages["Utilisation"], utilisation.CHART_ROW, 0, (1000, 420), by_load, case
+        )

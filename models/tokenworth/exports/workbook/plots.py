@@ -1,0 +1,242 @@
+"""The points of the charts, as formulas on a sheet of their own.
+
+A point that does not apply is parked left of the axis, where it is not drawn. The usual way, an #N/A, would
+fill the workbook with errors.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.exports.shapes import NEUTRAL, option_colour
+from tokenworth.exports.workbook.cells import BODY, FIGURE, INK, NOTE, Cell, Page, span
+from tokenworth.exports.workbook.results import NONE, Results, lowest_of
+from tokenworth.exports.workbook.workings import Workings
+from tokenworth.ledger.model import Ledger, OptionLines
+
+PARKED = -1
+# A logarithmic axis cannot show a cost of nothing.
+_LEAST = 0.0001
+_LEVELS = (
+    0.02,
+    0.025,
+    0.03,
+    0.04,
+    0.05,
+    0.06,
+    0.08,
+    0.1,
+    0.12,
+    0.15,
+    0.2,
+    0.25,
+    0.3,
+    0.4,
+    0.5,
+    0.6,
+    0.7,
+    0.8,
+    0.9,
+    1,
+)
+_HATCHES = 90
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: Cell
+    x: list[Cell]
+    y: list[Cell]
+    colour: str
+
+
+@dataclass(frozen=True)
+class UtilisationPlots:
+    lines: list[Plot]
+    dots: list[Plot]
+    here: Plot | None = None
+    break_even: Plot | None = None
+    shading: Plot | None = None
+
+
+class Plots:
+    def __init__(self, page: Page, workings: Workings, ledger: Ledger, results: Results) -> None:
+        self._page, self._workings, self._ledger, self._results = page, workings, ledger, results
+        self._costed = [lines for lines in ledger.options if lines]
+        self._row = 2
+        page.widths(58, *[10] * max(_HATCHES, ledger.case.finance.months + 1))
+        page.title(
+            "Chart data",
+            f"A point at x = {PARKED} does not apply, and is left of the axis so that it is not drawn.",
+        )
+        page.sheet.freeze_panes(0, 1)
+        page.sheet.print_area(0, 0, 1, 6)
+        self._names = [self._name(lines) for lines in self._costed]
+
+    def present_costs(self) -> list[Plot]:
+        """Discounted, so that each line ends at the present cost by which the options are ranked."""
+        workings, discount, plots = self._workings, self._ledger.demand.discount, []
+        for lines, name in zip(self._costed, self._names, strict=True):
+            flow = lines.cash.after_tax
+            totals = np.cumsum(workings.values.months(flow) * workings.values.months(discount)).tolist()
+            y = [
+                Cell(
+                    f"SUMPRODUCT({workings.between(flow, 0, month)},{workings.between(discount, 0, month)})",
+                    total,
+                )
+                for month, total in enumerate(totals)
+            ]
+            x = [self._shown(lines, Cell(str(month), month), PARKED) for month in range(len(totals))]
+            plots.append(self._plot(name, "month", x, "present cost so far", y, _colour(lines)))
+        return plots
+
+    def utilisation(self) -> UtilisationPlots:
+        levelised = self._results["levelised_per_million_output"]
+        known = [cell.value for cell in levelised if cell.value != words.UNKNOWN]
+        lowest = Cell(f"MAX(MIN({span(levelised)}),{_LEAST})", max(min(known, default=0), _LEAST))
+        self._rest = self._write("Cost at which points are parked", [lowest])[0]
+        levels = [self._page.put(self._row, at, level, FIGURE) for at, level in enumerate(_LEVELS, 1)]
+        self._write("Utilisation", [])
+        curves, dots = [], []
+        for lines, name in zip(self._costed, self._names, strict=True):
+            index = lines.writer.index
+            x, y = [Cell("0", 0), Cell("1", 1)], [levelised[index]] * 2
+            if lines.unit:
+                dots.append(
+                    self._cost_plot(lines, name, [self._results["utilisation"][index]], [levelised[index]])
+                )
+                x, y = levels, [self._on_curve(lines, level) for level in levels]
+            curves.append(self._cost_plot(lines, name, x, y))
+        return self._with_marks(curves, dots) if dots else UtilisationPlots(curves, dots)
+
+    def _with_marks(self, curves: list[Plot], dots: list[Plot]) -> UtilisationPlots:
+        machines = [lines for lines in self._costed if lines.unit]
+        focus = self._focus(machines)
+
+        def in_focus(label: str, cells: Sequence[Cell], otherwise: Cell) -> Cell:
+            cells = self._write(label, cells)
+            picked = cells[focus.value - 1] if focus.value else otherwise
+            return Cell(f"IF({focus}=0,{otherwise},INDEX({span(cells)},1,{focus}))", picked.value)
+
+        def mark(label: str, x: Sequence[Cell], y: Sequence[Cell]) -> Plot:
+            at = (
+                in_focus(f"{label}, by machine", x, Cell(str(PARKED), PARKED)),
+                in_focus("    its cost", y, self._rest),
+            )
+            return self._plot(
+                self._page.put(self._next(), 0, label), "utilisation", [at[0]], "cost", [at[1]], INK
+            )
+
+        here = mark("You are here", [dot.x[0] for dot in dots], [dot.y[0] for dot in dots])
+        crossings = [self._crossing(lines) for lines in machines]
+        break_even = mark("Break-even", [x for x, _ in crossings], [y for _, y in crossings])
+        reachable = [self._results["reachable_utilisation"][lines.writer.index] for lines in machines]
+        start = self._write(
+            "Shading starts at", [in_focus("Reachable, by machine", reachable, Cell("1", 1))]
+        )[0]
+        drawn = [plot.y for plot in (*curves, *dots, break_even)]
+        return UtilisationPlots(curves, dots, here, break_even, self._shading(start, drawn))
+
+    def _focus(self, machines: list[OptionLines]) -> Cell:
+        """The machine that the decision is about: the best option if it is one, else the nearest purchase."""
+        results, best, costs = self._results, self._results.choice.best, []
+        purchases = [lines for lines in machines if lines.writer.option.kind != "rent"]
+        for lines in machines:
+            index = lines.writer.index
+            cost = results["contending"][index]
+            if purchases and lines.writer.option.kind == "rent":
+                cost = Cell(
+                    f"IF({best}={index + 1},{cost},{NONE})", cost.value if best.value == index + 1 else None
+                )
+            costs.append(cost)
+        costs = self._write("Present cost of each machine that could be marked", costs)
+        known = [(cell.value, at) for at, cell in enumerate(costs, 1) if cell.value != words.UNKNOWN]
+        return self._write(
+            "The machine that is marked", [Cell(lowest_of(costs), min(known, default=(0, 0))[1])]
+        )[0]
+
+    def _crossing(self, lines: OptionLines) -> tuple[Cell, Cell]:
+        level = self._results.get("break_even_utilisation", lines.writer.index)
+        if level is None:
+            return Cell(str(PARKED), PARKED), self._rest
+        reached = level.value != words.UNKNOWN and level.value > 0
+        cost = self._on_curve(lines, Cell(level.address, level.value if reached else 1))
+        return (
+            Cell(f"IF(N({level})>0,{level},{PARKED})", level.value if reached else PARKED),
+            Cell(
+                f"IF(N({level})>0,MAX({cost},{_LEAST}),{self._rest})",
+                max(cost.value, _LEAST) if reached else self._rest.value,
+            ),
+        )
+
+    def _shading(self, start: Cell, drawn: list[list[Cell]]) -> Plot:
+        """A zigzag between the powers of ten at which the axis ends: scatter charts have no filled areas."""
+        costs = [cell.value for cells in drawn for cell in cells]
+        ranges = ",".join(span(cells) for cells in drawn)
+        ends = self._write(
+            "Bottom and top of the shading",
+            [
+                Cell(f"10^INT(LOG10(MIN({ranges})))", 10.0 ** math.floor(math.log10(min(costs)))),
+                Cell(f"10^(INT(LOG10(MAX({ranges})))+1)", 10.0 ** (math.floor(math.log10(max(costs))) + 1)),
+            ],
+        )
+        shares = [step / (_HATCHES - 1) for step in range(_HATCHES)]
+        x = [
+            Cell(f"{start}+(1-{start})*{share:.4f}", start.value + (1 - start.value) * round(share, 4))
+            for share in shares
+        ]
+        name = self._page.put(self._next(), 0, "Out of reach on your pattern of use")
+        return self._plot(
+            name, "utilisation", x, "cost", [ends[step % 2] for step in range(_HATCHES)], NEUTRAL
+        )
+
+    def _on_curve(self, lines: OptionLines, level: Cell) -> Cell:
+        assert lines.unit
+        cost = lines.unit.levelised(self._workings.term(level))
+        return Cell(self._workings.text(cost), self._workings.values.number(cost))
+
+    def _cost_plot(self, lines: OptionLines, name: Cell, x: Sequence[Cell], y: Sequence[Cell]) -> Plot:
+        drawable = [
+            Cell(f"MAX({cell},{_LEAST})", cell.value == words.UNKNOWN or max(cell.value, _LEAST))
+            for cell in y
+        ]
+        return self._plot(
+            name, "utilisation", [self._shown(lines, cell, PARKED) for cell in x],
+            "levelised cost", [self._shown(lines, cell, self._rest) for cell in drawable], _colour(lines),
+        )  # fmt: skip
+
+    def _shown(self, lines: OptionLines, cell: Cell, otherwise: Cell | int) -> Cell:
+        feasible = self._results["feasible"][lines.writer.index]
+        parked = otherwise.value if isinstance(otherwise, Cell) else otherwise
+        return Cell(f"IF({feasible}=1,{cell},{otherwise})", cell.value if feasible.value else parked)
+
+    def _name(self, lines: OptionLines) -> Cell:
+        index = lines.writer.index
+        name, feasible = self._results["name"][index], self._results["feasible"][index]
+        ending = "" if lines.writer.option.allowed else " (ruled out)"
+        formula = f'{name}&IF({feasible}=1,"{ending}"," (falls short)")'
+        return self._page.formula(
+            self._next(), 0, formula, name.value + (ending if feasible.value else " (falls short)"), BODY
+        )
+
+    def _plot(
+        self, name: Cell, across: str, x: Sequence[Cell], up: str, y: Sequence[Cell], colour: str
+    ) -> Plot:
+        return Plot(name, self._write(f"{name.value}: {across}", x), self._write(f"    {up}", y), colour)
+
+    def _write(self, label: str, cells: Sequence[Cell]) -> list[Cell]:
+        """Here a cell's address may be any formula."""
+        row = self._next()
+        self._page.put(row, 0, label, NOTE)
+        return [self._page.link(row, column, cell, FIGURE) for column, cell in enumerate(cells, 1)]
+
+    def _next(self) -> int:
+        self._row += 1
+        return self._row - 1
+
+
+def _colour(lines: OptionLines) -> str:
+    return option_colour(lines.writer.index)

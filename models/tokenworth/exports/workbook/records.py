@@ -1,0 +1,152 @@
+"""Sheets of values: what Tokenworth worked out or looked up, and formulas cannot follow."""
+
+from collections.abc import Iterable, Iterator
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison
+from tokenworth.analysis.decision import Decision
+from tokenworth.analysis.search import SearchReport
+from tokenworth.case.file import case_text
+from tokenworth.case.schema import Case
+from tokenworth.exports import decision_tables, shapes, source_tables
+from tokenworth.exports.workbook import stored
+from tokenworth.exports.workbook.cells import (
+    ACCENT,
+    ALARM,
+    ALARM_WASH,
+    BODY,
+    GREY,
+    GROUP,
+    HEADER,
+    INK,
+    NOTE,
+    STRONG,
+    WASH,
+    Look,
+    Page,
+    money_format,
+)
+from tokenworth.exports.workbook.inputs import InputCounts
+
+_SEARCH_ROWS = 15
+_LONGEST_LINK = 2000
+_CURRENT = "Values from Tokenworth, not formulas. No input has changed since they were worked out."
+_STALE = "OUT OF DATE: inputs have changed since these values were worked out. Import this workbook into Tokenworth."
+
+
+def write_decision(page: Page, decision: Decision, found: SearchReport | None, counts: InputCounts) -> None:
+    page.widths(44, 26, 24, 18, 16, 16, 26)
+    _write_values(page, "Decision", _decision_tables(decision, found), decision.comparison.case, counts)
+
+
+def write_throughput(page: Page, comparison: Comparison, counts: InputCounts) -> None:
+    page.widths(44, 26, 14, 16, 14, 56)
+    tables = [source_tables.throughput_table(comparison), source_tables.cited_table(comparison)]
+    _write_values(page, "Throughput", tables, comparison.case, counts)
+
+
+def write_sources(page: Page, comparison: Comparison, counts: InputCounts) -> None:
+    page.widths(44, 36, 90)
+    tables = [source_tables.assumptions_table(comparison), source_tables.zero_costs_table(comparison)]
+    _write_values(page, "Sources", tables, comparison.case, counts)
+
+
+def write_case_file(page: Page, case: Case) -> None:
+    page.widths(150, 10)
+    page.title(
+        "Case file", "The case as it was exported. Tokenworth reads it when this workbook is imported."
+    )
+    page.file.name(stored.FORMAT_NAME, page.put(0, 1, stored.FORMAT, NOTE.but(number='"Format "0')))
+    for row, text in enumerate(stored.cells_of(case_text(case)), stored.CASE_FIRST_ROW):
+        page.put(row, 0, text, NOTE)
+    page.sheet.print_area(0, 0, 1, 1)
+    page.lock()
+
+
+def _decision_tables(decision: Decision, found: SearchReport | None) -> Iterator[shapes.Table]:
+    comparison = decision.comparison
+    if comparison.best is None:
+        return
+    yield decision_tables.break_even_table(comparison, decision.break_evens)
+    yield decision_tables.flip_table(comparison, decision.sensitivities)
+    yield decision_tables.risk_table(comparison, decision.risk)
+    yield decision_tables.risk_ranges_table(comparison)
+    if decision.saving_split:
+        yield decision_tables.saving_split_table(comparison, decision.saving_split)
+    if found:
+        table = decision_tables.search_table(found, _SEARCH_ROWS)
+        yield shapes.Table(table.title, table.columns, table.rows, "\n".join(found.notes))
+
+
+def _write_values(
+    page: Page, title: str, tables: Iterable[shapes.Table], case: Case, counts: InputCounts
+) -> None:
+    columns = page.columns
+    page.title(title)
+    page.formula(
+        2, 0, f'IF({counts.changed}=0,"{_CURRENT}","{_STALE}")', _CURRENT, BODY.but(fill=WASH), across=columns
+    )
+    page.highlight((2, 0, 2, 0), f"{counts.changed}>0", ALARM, ALARM_WASH)
+    page.sheet.freeze_panes(3, 0)
+    page.sheet.repeat_rows(2)
+    row = 4
+    for table in tables:
+        if table.rows:
+            row = _write_table(page, row, table, case.currency) + 1
+    if row == 4:
+        page.put(row, 0, "There is nothing to show for this case.", NOTE)
+    page.lock()
+
+
+def _write_table(page: Page, row: int, table: shapes.Table, currency: str) -> int:
+    """Gives the first row below it. A last column of words takes the rest of the sheet's width."""
+    last = len(table.columns) - 1
+    across = [
+        page.columns - last if at == last and not column.numeric else 1
+        for at, column in enumerate(table.columns)
+    ]
+    aligned = [
+        {"align": "right"} if column.numeric else {"indent": int(at > 0)}
+        for at, column in enumerate(table.columns)
+    ]
+    page.put(row, 0, table.title, STRONG.but(size=12, colour=ACCENT))
+    page.heighten(row, 22)
+    for at, column in enumerate(table.columns):
+        page.put(row + 1, at, column.label, HEADER.but(**aligned[at]), across=across[at])
+    row += 2
+    for entry in table.rows:
+        plain = BODY.but(
+            bold=entry.style == "strong", colour=GREY if entry.style == "muted" else INK, rule="bottom"
+        )
+        for at, cell in enumerate(entry.cells):
+            look = (GROUP if entry.style == "heading" else plain).but(wrap=True, **aligned[at])
+            _write_cell(page, row, at, cell, look, across[at], currency)
+        row += 1
+    if table.note:
+        page.put(row, 0, table.note, NOTE.but(wrap=True), across=page.columns)
+    return row + 1
+
+
+def _write_cell(
+    page: Page, row: int, column: int, cell: shapes.Cell, look: Look, across: int, currency: str
+) -> None:
+    number = _format_like(cell, currency) if look.align == "right" else None
+    page.put(
+        row, column, cell.value if number else cell.text, look.but(number=number or "General"), across=across
+    )
+    if cell.url.startswith(("https://", "http://")) and len(cell.url) <= _LONGEST_LINK:
+        page.sheet.write_url(row, column, cell.url, page.file.format(look.but(colour=ACCENT)), cell.text)
+
+
+def _format_like(cell: shapes.Cell, currency: str) -> str | None:
+    """The number format that shows the cell's figure as its text does; None if the text says more."""
+    if cell.value is None:
+        return None
+    decimals = len(cell.text.rstrip("%").partition(".")[2])
+    places = "." + "0" * decimals if decimals else ""
+    return {
+        words.count(cell.value): "#,##0" if cell.value >= 1000 else f"#,##0{places}",
+        words.percent(cell.value): f"0{places}%",
+        words.money(cell.value, currency): money_format(currency),
+        words.price(cell.value, currency): money_format(currency, decimals),
+    }.get(cell.text)

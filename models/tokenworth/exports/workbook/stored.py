@@ -1,0 +1,43 @@
+"""What a workbook keeps so that it can be read back: its case, and which inputs may change."""
+
+from tokenworth.ledger.formula import Input
+from tokenworth.ledger.model import Ledger
+
+INPUTS_SHEET = "Inputs"
+CASE_SHEET = "Case file"
+CASE_FIRST_ROW = 3
+FORMAT = 1
+# Its cell holds FORMAT, and marks the file as Tokenworth's.
+FORMAT_NAME = "tokenworth_workbook_format"
+_CELL_LENGTH = 2000
+
+
+def cells_of(text: str) -> list[str]:
+    """A line to a cell. One that is too long for a cell ends with a backslash and goes on in the next."""
+    cells = []
+    for line in text.split("\n"):
+        pieces = [line[at : at + _CELL_LENGTH] for at in range(0, len(line), _CELL_LENGTH)]
+        cells += [f"{piece}\\" for piece in pieces[:-1]] + pieces[-1:]
+    return cells
+
+
+def text_of(cells: list[str]) -> str:
+    return "".join(cell[:-1] if len(cell) > _CELL_LENGTH else f"{cell}\n" for cell in cells)
+
+
+def is_live(each: Input, ledger: Ledger) -> bool:
+    """Whether formulas alone can follow a change. They cannot if it asks for a new throughput answer."""
+    if not each.live or each.path[0] != "options":
+        return each.live
+    option, key = each.path[:2], each.path[2]
+    lines = ledger.options[int(option[1])]
+    if key == "gpus":
+        return not (lines and lines.load) or all(
+            answer.basis == "given"
+            for answer in lines.writer.option.saved.throughput  # type: ignore[union-attr]
+        )
+    if key == "output_tps":
+        # A measured number of requests at once belongs to the measured speed, and a typed speed drops it.
+        workloads = each.path[3:] or [workload.name for workload in ledger.case.workloads]
+        return not any((*option, "concurrency", name) in ledger.inputs for name in workloads)
+    return True

@@ -1,0 +1,141 @@
+"""The Summary sheet, which is also the cover: the verdict, the options, the charts and how to read the rest."""
+
+from datetime import date
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.case.options import KIND_WORDS
+from tokenworth.exports.shapes import option_colour
+from tokenworth.exports.workbook import cells
+from tokenworth.exports.workbook.cells import BODY, FIGURE, NOTE, STRONG, Cell, Page, money_format
+from tokenworth.exports.workbook.results import Results
+from tokenworth.exports.workbook.verdict import Sentences
+from tokenworth.version import __version__
+
+CHART_SIZE = (560, 370)
+_CHART_ROWS = 19
+_WIDTHS = (1, 36, 7, 15, 15, 16, 16, 16, 10, 11, 7, 11)
+_ACROSS = len(_WIDTHS)
+_TABLE_ROW = 8
+_FIGURES = {
+    "levelised_per_million_output": "Per million output tokens",
+    "present_cost": "Present cost",
+    "total_cost": "Total cost",
+    "npv": "Saving against the baseline",
+    "payback_month": "Payback month",
+    "irr": "IRR",
+    "units": "Units",
+    "utilisation": "Utilisation",
+}
+_CONVENTIONS = {
+    "Purpose": "To find the cheapest way to get this case's tokens. Change a yellow cell on Inputs and everything follows.",
+    "Timing": "Month 0 is the day of purchase. Running costs fall at the end of each month. A month is 730 hours.",
+    "Signs": "Costs are positive, and so is a saving. Amounts are not rounded, only shown so.",
+    "Present cost": "All payments after tax, discounted, less what owned units are worth at the end. The lowest wins.",
+    "Per million output tokens": "Levelised: the steady API price, before tax, that would cost the same. It includes the input.",
+    "Total cost": "Before tax and not discounted, less resale and what owned units are worth at the end.",
+    "Cost per million chart": (
+        "Curves are one unit at a steady load; dots and flat lines are your own results. The break-even is against "
+        "the baseline API at a steady volume. To use the shaded part, a unit needs work outside your busy hours."
+    ),
+    "To take changes back": "Save this workbook and import it into Tokenworth, which lists each changed input first.",
+}  # fmt: skip
+
+
+def write_summary(
+    page: Page, comparison: Comparison, results: Results, sentences: Sentences, failing: Cell, today: date
+) -> int:
+    """Gives the row at which the charts go."""
+    case = comparison.case
+    page.widths(*_WIDTHS)
+    page.put(0, 0, case.name, cells.TITLE.but(wrap=True), across=_ACROSS)
+    dated = f"Tokenworth {__version__}, {today.day} {today:%B %Y}"
+    page.put(1, 0, f"Costs over {words.duration(case.finance.months)}, in {case.currency}. {dated}.", NOTE)
+    for row, sentence, look in (
+        (3, sentences.headline, STRONG.but(size=14)),
+        (4, sentences.detail, BODY.but(size=11)),
+        (5, sentences.cautions, NOTE),
+    ):
+        page.formula(row, 0, sentence.address, sentence.value, look.but(wrap=True), across=_ACROSS)
+    page.file.name("verdict", page.cell(3, 0))
+    passed = "All checks pass."
+    formula = (
+        f'IF({failing}=0,"{passed}","A check fails: see the Checks sheet before you rely on these figures.")'
+    )
+    page.formula(6, 0, formula, passed, NOTE.but(colour=cells.GOOD, bold=True), across=_ACROSS)
+    page.highlight((6, 0, 6, 0), f"{failing}>0", cells.ALARM, cells.ALARM_WASH)
+    page.header(_TABLE_ROW, ("", "Option", "Kind", "Standing", *_FIGURES.values()), numeric=range(4, _ACROSS))
+    for result in comparison.options:
+        _write_option(page, _TABLE_ROW + 1 + result.index, result, results, comparison)
+    last = _TABLE_ROW + len(comparison.options)
+    page.highlight(
+        (_TABLE_ROW + 1, 1, last, _ACROSS - 1),
+        f'LEFT($D{_TABLE_ROW + 2},4)="Best"',
+        cells.GOOD,
+        cells.GOOD_WASH,
+    )
+    return last + 2
+
+
+def write_guide(page: Page, charts_row: int, contents: dict[Page, str]) -> None:
+    row = charts_row + _CHART_ROWS + 1
+    page.sheet.set_h_pagebreaks([row] if charts_row < 20 else [charts_row])
+
+    def entry(label: str, text: str, look: cells.Look = STRONG) -> None:
+        nonlocal row
+        row += 1
+        page.put(row, 1, label, look)
+        page.put(row, 2, text, BODY.but(wrap=True, indent=1), across=_ACROSS - 2)
+
+    page.group(row, "How to read this workbook", _ACROSS)
+    for label, text in _CONVENTIONS.items():
+        entry(label, text)
+    page.group(row := row + 2, "Colours", _ACROSS)
+    entry("Blue on yellow", "An input. Change it here.", cells.ENTRY.but(align="left"))
+    entry(
+        "Grey",
+        "A value that formulas cannot follow. Change it in Tokenworth.",
+        cells.LOCKED.but(align="left"),
+    )
+    entry("Black", "A formula. It is the same in every month of its row.", BODY)
+    page.group(row := row + 2, "Sheets", _ACROSS)
+    for sheet, text in contents.items():
+        entry(sheet.name, text)
+        style = page.file.format(STRONG.but(colour=cells.ACCENT))
+        page.sheet.write_url(row, 1, f"internal:{sheet.prefix}A1", style, sheet.name)
+
+
+def _write_option(page: Page, row: int, result: Result, results: Results, comparison: Comparison) -> None:
+    index, currency = result.index, comparison.case.currency
+    text = BODY.but(rule="bottom", wrap=True)
+    page.put(row, 0, None, BODY.but(fill=option_colour(index)))
+    page.put(row, 1, result.name, text)
+    page.put(row, 2, KIND_WORDS[result.kind], text)
+    page.formula(row, 3, *_standing(result, results), text)
+    small = comparison.best and (comparison.best["levelised_per_million_output"] or 0) < 1
+    numbers = {
+        "levelised_per_million_output": money_format(currency, 3 if small else 2),
+        "irr": "0%",
+        "utilisation": "0%",
+    }
+    for column, key in enumerate(_FIGURES, 4):
+        number = money_format(currency) if key.endswith(("cost", "npv")) else numbers.get(key, "#,##0")
+        look = FIGURE.but(number=number, rule="bottom")
+        if cell := results.get(key, index):
+            page.link(row, column, cell, look)
+        else:
+            page.put(row, column, words.UNKNOWN, look)
+
+
+def _standing(result: Result, results: Results) -> tuple[str, str]:
+    """The formula and its text."""
+    if result.lines is None:
+        return '"Cannot serve it"', "Cannot serve it"
+    feasible, is_baseline = results["feasible"][result.index], results["is_baseline"][result.index]
+    best, number = results.choice.best, result.index + 1
+    plain = (words.UNKNOWN, "Baseline") if result.allowed else ("Ruled out", "Ruled out")
+    choices = ("Falls short", *plain, "Best", "Best, baseline")
+    position = feasible.value + is_baseline.value + 2 * (best.value == number)
+    listed = ",".join(f'"{choice}"' for choice in choices)
+    chosen = f"CHOOSE(1+{feasible}+{is_baseline}+2*({best}={number}),{listed})"
+    return f'IF({results.to_mend}>0,"{words.UNKNOWN}",{chosen})', choices[position]
