@@ -51,7 +51,10 @@ class Band(Flowable):
         tops, rests = zip(*(_cut(stack, room, aH - 2 * self.look.pad) for stack, room in cells), strict=True)
         if any(rest and not top for top, rest in zip(tops, rests, strict=True)):
             return []
-        return [Band(tops, self.widths, replace(self.look, rule=None)), Band(rests, self.widths, self.look)]
+        return [
+            Band(tops, self.widths, replace(self.look, rule=None, with_next=False)),
+            Band(rests, self.widths, self.look),
+        ]
 
     def draw(self) -> None:
         canvas, look = self.canv, self.look
@@ -66,9 +69,9 @@ class Band(Flowable):
         for stack, room in zip(self.stacks, self._rooms(), strict=True):
             y = self.height - look.pad
             for position, item in enumerate(stack):
-                item_width, item_height = item.wrapOn(canvas, room, _ENDLESS)
+                item_height = item.wrapOn(canvas, room, _ENDLESS)[1]
                 y -= item_height + _space_above(stack, position)
-                item.drawOn(canvas, x, y, _sW=room - item_width)
+                item.drawOn(canvas, x, y)
             x += room + look.gap
 
     def _rooms(self) -> list[float]:
@@ -91,7 +94,12 @@ class Grid(Flowable):
     def split(self, aW: float, aH: float) -> list[Flowable]:
         top, rest = _cut(self.rows, aW, aH - _height(self.head, aW))
         kept = len(top)
-        while kept and isinstance(last := top[kept - 1], Band) and last.look.with_next:
+        while (
+            kept
+            and isinstance(last := top[kept - 1], Band)
+            and last.look.with_next
+            and last.height < _SPLIT_ABOVE
+        ):
             kept -= 1
         return [Grid(self.head, top[:kept]), Grid(self.head, top[kept:] + rest)] if kept else []
 

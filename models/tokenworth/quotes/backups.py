@@ -1,0 +1,93 @@
+"""Backing the register up and restoring it. A restore only adds, so no number can be given out again."""
+
+import datetime
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tokenworth.errors import InputError, SaveError
+from tokenworth.files import check_readable
+from tokenworth.quotes.database import DamagedRegister, check_whole, opened
+from tokenworth.quotes.register import Register
+from tokenworth.words import listed, plural
+
+MAX_MEGABYTES = 100_000
+
+
+@dataclass(frozen=True)
+class Restored:
+    """`clashes` are numbers that both the register and the backup had given, to different quotes."""
+
+    added: int
+    clashes: list[str]
+    set_aside: Path | None
+
+    @property
+    def summary(self) -> str:
+        text = (
+            f"Restored {plural(self.added, 'quote')}."
+            if self.added
+            else "The register already had every quote."
+        )
+        if self.clashes:
+            text += f" These numbers had been given to two quotes, and both are kept: {listed(self.clashes[:10])}."
+        return text + (f" The damaged register was kept as {self.set_aside}." if self.set_aside else "")
+
+
+def back_up(register: Register, path: Path) -> None:
+    if path.resolve() == register.path.resolve():
+        raise InputError("is the register itself. Choose another name for the backup.", place=path.name)
+    # Page by page into a file beside the target, since years of PDFs need not fit in memory.
+    try:
+        with opened(register.path) as database, TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+            check_whole(database, register.path)
+            with closing(sqlite3.connect(Path(folder, "copy"))) as copy:
+                database.backup(copy)
+            Path(folder, "copy").replace(path)
+    except SaveError as error:
+        why = getattr(error.__cause__, "strerror", None) or error.__cause__
+        raise SaveError(f"{path.name} was not saved ({why}). Save it somewhere else.") from error
+
+
+def restore(register: Register, path: Path) -> Restored:
+    check_readable(path, MAX_MEGABYTES)
+    if path.resolve() == register.path.resolve():
+        raise InputError("is the register itself. Choose a backup.", place=path.name)
+    with opened(path, create=False) as backup:
+        check_whole(backup, path)
+        set_aside = _set_aside_if_damaged(register.path)
+        with opened(register.path, writing=True) as database:
+            added = sum(_added(database, backup, row) for row in backup.execute("SELECT * FROM quotes"))
+            for table in ("customers", "settings"):
+                rows = map(tuple, backup.execute(f"SELECT * FROM {table}"))
+                database.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", rows)
+            twice = "SELECT number FROM quotes WHERE status != 'draft' GROUP BY number, revision HAVING count(*) > 1"
+            return Restored(added, [row[0] for row in database.execute(twice)], set_aside)
+
+
+def _set_aside_if_damaged(path: Path) -> Path | None:
+    try:
+        with opened(path) as database:
+            check_whole(database, path)
+    except DamagedRegister:
+        return path.rename(path.with_stem(f"{path.stem}-damaged-{datetime.datetime.now():%Y%m%d-%H%M%S}"))
+    return None
+
+
+def _added(database: sqlite3.Connection, backup: sqlite3.Connection, row: sqlite3.Row) -> bool:
+    id = row["id"]
+    here = database.execute("SELECT status, changed FROM quotes WHERE id = ?", (id,)).fetchone()
+    newer = here is None or row["changed"] > here["changed"]
+    if here and here["status"] != "draft":
+        if newer and row["status"] != "draft":
+            update = "UPDATE quotes SET status = ?, changed = ? WHERE id = ?"
+            database.execute(update, (row["status"], row["changed"], id))
+        return False
+    if not newer and row["status"] == "draft":
+        return False
+    content = backup.execute("SELECT * FROM contents WHERE id = ?", (id,)).fetchone()
+    database.execute(f"REPLACE INTO quotes VALUES ({', '.join('?' * len(row))})", tuple(row))
+    database.execute("REPLACE INTO contents VALUES (?, ?, ?)", tuple(content))
+    return True

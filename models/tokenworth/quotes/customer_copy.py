@@ -1,0 +1,42 @@
+"""What a customer's file is made from. It is built without the private data, so no export can leak it."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tokenworth.case.schema import Case
+from tokenworth.quotes.schema import Offer, OfferLine, Quote
+from tokenworth.quotes.totals import Totals, totals_of
+from tokenworth.schema import Section
+
+S = TypeVar("S", bound=Section)
+
+
+@dataclass(frozen=True)
+class CustomerCopy:
+    offer: Offer
+    totals: Totals
+    case: Case | None = None
+    case_basis: str = ""
+
+
+def customer_copy(quote: Quote, *, with_case: bool = True) -> CustomerCopy:
+    totals = totals_of(quote)
+    lease = None
+    if quote.lease and totals.lease:
+        # The payment is the offer; the rate behind it is the seller's business.
+        lease = quote.lease.model_copy(update={"payment": totals.lease.payment.before_tax, "rate": None})
+    offer = _narrowed(
+        Offer, quote, lease=lease, lines=tuple(_narrowed(OfferLine, line) for line in quote.lines)
+    )
+    if not (with_case and quote.case_text and quote.attach_case):
+        return CustomerCopy(offer, totals_of(offer))
+    from tokenworth.quotes.privacy import customer_case
+    from tokenworth.quotes.story import story_of
+
+    story = story_of(quote, totals)
+    return CustomerCopy(offer, totals_of(offer), customer_case(quote, totals, story)[0], story.basis)
+
+
+def _narrowed(kind: type[S], source: Section, **instead: object) -> S:
+    """Takes only the fields that `kind` declares."""
+    return kind.model_construct(None, **{key: getattr(source, key) for key in kind.model_fields} | instead)

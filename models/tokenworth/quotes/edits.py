@@ -1,0 +1,76 @@
+"""Changes to a quote or a profile. Each gives a new, validated one and leaves the old one as it was."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from tokenworth.case.edits import _replaced as replaced
+from tokenworth.errors import InputError, KeyPath
+from tokenworth.quotes.money import as_unit_price, to_minor_unit
+from tokenworth.quotes.schema import Conditions, Line, Party, Profile, Quote
+from tokenworth.validation import place_of
+
+C = TypeVar("C", bound=Conditions)
+
+
+def with_value(quote: C, path: KeyPath, value: object) -> C:
+    """Sets one value; None gives the key its default."""
+    try:
+        changed: C = replaced(quote, path, value)
+    except InputError as error:
+        raise InputError(error.problem, place=place_of(quote, error.path), path=error.path) from None
+    return changed
+
+
+def with_lines(quote: Quote, lines: Iterable[Line]) -> Quote:
+    return with_value(quote, ("lines",), tuple(lines))
+
+
+def with_line_moved(quote: Quote, index: int, to: int) -> Quote:
+    lines = list(quote.lines)
+    lines.insert(to, lines.pop(index))
+    return with_lines(quote, lines)
+
+
+def customer_key(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def with_customer(quote: Quote, name: str, known: Iterable[Party]) -> Quote:
+    """A known name brings its details. Another customer's never stay under a new name."""
+    by_key = {customer_key(party.name): party for party in known}
+    key, before = customer_key(name), customer_key(quote.customer.name)
+    if key != before and (key in by_key or by_key.get(before) == quote.customer):
+        quote = quote.model_copy(update={"customer": by_key.get(key, Party())})
+    return quote if key != before and key in by_key else with_value(quote, ("customer", "name"), name)
+
+
+def with_profile(quote: Quote, before: Profile, after: Profile) -> Quote:
+    """Follows a change of profile wherever the draft still has the earlier profile's value."""
+    following = [key for key in Conditions.model_fields if getattr(quote, key) == getattr(before, key)]
+    if any(line.unit_price is not None for line in quote.lines):
+        # These would change what the prices already there mean.
+        following = [key for key in following if key not in ("currency", "prices_include_tax")]
+    if not {"tax_name", "tax_rate"} <= set(following):
+        following = [key for key in following if key not in ("tax_name", "tax_rate")]
+    return quote.model_copy(update={key: getattr(after, key) for key in (*following, "seller")})
+
+
+def in_currency(quote: Quote, currency: str, rate: Decimal) -> Quote:
+    """Every price and cost converted at `rate` new units for an old one."""
+
+    def converted(section: Any, keys: tuple[str, ...], rounding: Any) -> Any:
+        values = {key: getattr(section, key) for key in keys}
+        return section.model_copy(
+            update={key: rounding(old * rate, currency) for key, old in values.items() if old}
+        )
+
+    update = {
+        "currency": currency,
+        "lines": tuple(converted(line, ("unit_price", "unit_cost"), as_unit_price) for line in quote.lines),
+        "lease": quote.lease and converted(quote.lease, ("payment", "deposit", "balloon"), to_minor_unit),
+        "second_currency": None,
+        "exchange_rate": None,
+    }
+    changed: Quote = converted(quote, ("discount_amount",), to_minor_unit).model_copy(update=update)
+    return changed

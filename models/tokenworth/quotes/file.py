@@ -1,0 +1,70 @@
+"""Opening and saving quote files."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tokenworth.errors import InputError
+from tokenworth.files import read_text, write_atomically
+from tokenworth.quotes.branding import EMBEDDED, embedded_logo
+from tokenworth.quotes.schema import FORMAT, Conditions, Offer, Profile, Quote
+from tokenworth.quotes.totals import problem_at
+from tokenworth.toml_files import MAX_MEGABYTES, read_toml, toml_text
+
+C = TypeVar("C", bound=Conditions)
+
+
+def load_quote(path: Path | str) -> Quote:
+    """The quote with its logo and its case read in, so that it no longer needs their files."""
+    path = Path(path)
+    quote = _with_logo(read_toml(path, Quote, newest_format=FORMAT, exact=True), path)
+    if "currency" not in quote.model_fields_set:
+        raise problem_at(quote, ("currency",), 'is missing. Add it, as in currency = "USD".').within(
+            path.name
+        )
+    if not quote.case:
+        return quote
+    try:
+        return quote.model_copy(
+            update={"case": "", "case_text": read_text(path.parent / quote.case, MAX_MEGABYTES)}
+        )
+    except InputError as error:
+        raise error.within(f"{path.name}, case") from None
+
+
+def load_profile(path: Path | str) -> Profile:
+    return _with_logo(read_toml(Path(path), Profile, newest_format=FORMAT, exact=True), Path(path))
+
+
+def save_quote(quote: Quote, path: Path | str) -> None:
+    """The seller's own file: it holds costs and private notes. Comments in the file that it replaces stay."""
+    earlier = ""
+    with suppress(InputError):
+        earlier = read_text(Path(path), MAX_MEGABYTES)
+    write_atomically(Path(path), quote_text(quote, earlier).encode())
+
+
+def quote_text(quote: Conditions, earlier: str = "") -> str:
+    data: dict[str, Any] = {"format": FORMAT, "currency": quote.currency} | quote.model_dump(
+        exclude_defaults=True
+    )
+    if isinstance(quote, Offer):
+        data["date"] = quote.date
+    return toml_text(data, earlier)
+
+
+def check_parties(offer: Offer) -> None:
+    for key, party in (("seller", offer.seller), ("customer", offer.customer)):
+        if not party.name.strip():
+            raise problem_at(offer, (key, "name"), f"is missing. Give the {key}'s legal name.")
+
+
+def _with_logo(read: C, path: Path) -> C:
+    logo = read.seller.logo
+    if not logo or logo.startswith(EMBEDDED):
+        return read
+    try:
+        seller = read.seller.model_copy(update={"logo": embedded_logo(path.parent / logo)})
+    except InputError as error:
+        raise error.within(f"{path.name}, seller, logo") from None
+    return read.model_copy(update={"seller": seller})

@@ -1,0 +1,179 @@
+"""New quotes and lines: from the seller's profile, a case's option or the catalog."""
+
+import datetime
+from decimal import Decimal
+from typing import TYPE_CHECKING, Any
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.case.file import case_text
+from tokenworth.case.options import Api, Lease, OnPremises, Own, Rent, Seats
+from tokenworth.case.schema import Case
+from tokenworth.errors import InputError
+from tokenworth.plan import complete
+from tokenworth.plan.currency import published_rate
+from tokenworth.plan.figures import amount, in_force, model_of
+from tokenworth.quotes import money
+from tokenworth.quotes.roles import TOKEN_PRICES
+from tokenworth.quotes.schema import Conditions, Line, Profile, Quote, Role
+from tokenworth.quotes.story import index_of
+from tokenworth.quotes.totals import monthly_payment
+from tokenworth.validation import validated
+
+if TYPE_CHECKING:
+    from tokenworth.catalog import Region, System
+
+
+def new_quote(profile: Profile) -> Quote:
+    return Quote(
+        date=datetime.date.today(), **{key: getattr(profile, key) for key in Conditions.model_fields}
+    )
+
+
+def tax_of(region: "Region") -> dict[str, Any]:
+    """A region's `tax_name` and `tax_rate`. Where the rate varies, as in the United States, it is None."""
+    rate = region.sales_tax_rate
+    return {"tax_name": region.sales_tax_name or "", "tax_rate": None if rate is None else money.exact(rate)}
+
+
+def todays_rate(source: str, target: str) -> Decimal | None:
+    """The latest published rate, to five digits."""
+    published = published_rate(source, target) if source != target else None
+    return money.exact(words.rounded(float(published.value), 5)) if published else None
+
+
+def quote_for_option(case: Case, name: str, profile: Profile) -> Quote:
+    """A draft, in the case's currency, for what the option needs at the start. The case is linked, not attached."""
+    case = complete(case)
+    comparison = Comparison(case, curves=False)
+    result = comparison.options[index_of(case, name)]
+    if not result.feasible:
+        raise InputError(f'"{result.name}" cannot be quoted as it stands. {result.obstacle}')
+    quote = new_quote(profile).model_copy(update={"currency": case.currency})
+    update = {
+        "lines": tuple(_OptionLines(quote, comparison, result).all()),
+        "case_text": case_text(case),
+        "option": result.name,
+        "attach_case": False,
+    }
+    return quote.model_copy(update=update)
+
+
+def line_for_system(system: "System", quote: Quote) -> Line:
+    """Without a price or an exchange rate, the price is left for the seller to type."""
+    rate = money.ONE if system.currency == quote.currency else todays_rate(system.currency, quote.currency)
+    price = None if system.price is None or rate is None else _asked(quote, system.price * float(rate))
+    details = _hardware(system.accelerator_count, system.accelerator)
+    return Line(description=system.name, details=details, unit_price=price)
+
+
+def _asked(quote: Quote, before_tax: float) -> Decimal:
+    tax = (quote.tax_rate or 0) if quote.prices_include_tax else 0
+    return money.as_unit_price(money.exact(before_tax) * (1 + tax), quote.currency)
+
+
+def _hardware(count: float | None, accelerator: object) -> str:
+    return f"{count or 1:.0f} × {accelerator}" if accelerator else ""
+
+
+class _OptionLines:
+    def __init__(self, quote: Quote, comparison: Comparison, result: Result) -> None:
+        self.quote, self.case, self.result, self.option = quote, comparison.case, result, result.option
+        self.values, self.demand = comparison.values, comparison.ledger.demand
+
+    def all(self) -> list[Line]:
+        option = self.option
+        if isinstance(option, OnPremises):
+            lines = self._premises(option)
+        else:
+            lines = self._tokens(option) if isinstance(option, Api) else [self._service(option)]
+        if option.setup_cost:
+            lines.append(self._line("set-up", "Installation and set-up", 1, option.setup_cost))
+        return lines
+
+    def _figure(self, key: str) -> float:
+        return amount(self.case, self.option, key) or 0.0
+
+    def _line(self, role: Role, description: str, quantity: float, price: float, **more: object) -> Line:
+        given = {"description": description, "quantity": round(quantity, 3), "counts_as": role}
+        return validated(Line, given | {"unit_price": _asked(self.quote, price)} | more)
+
+    def _premises(self, option: Own | Lease) -> list[Line]:
+        assert self.result.lines and self.result.lines.usage and self.result.lines.usage.first_order
+        units, price = self.values.number(self.result.lines.usage.first_order), self._figure("price")
+        name = option.system or option.name
+        details = _hardware(
+            self._figure("accelerator_count"), in_force(self.case, option, "accelerator").value
+        )
+        if isinstance(option, Own):
+            lines, life = [self._line("system", name, units, price, details=details)], option.life_months
+        else:
+            lines, life = self._lease(option, name, units, details), option.term_months
+        months = min(life, self.case.finance.months - option.start_month + 1) - option.support_included_months
+        if (yearly := price * self._figure("support_rate")) and months > 0:
+            included = option.support_included_months
+            lines.append(
+                self._line(
+                    "support", f"Support for {name}", units, yearly / 12 if months % 12 else yearly,
+                    billing="monthly" if months % 12 else "yearly", term_months=months,
+                    details=f"After the {words.duration(included)} included in the price" if included else "",
+                )
+            )  # fmt: skip
+        return lines
+
+    def _lease(self, option: Lease, name: str, units: float, details: str) -> list[Line]:
+        payment = option.lease_payment
+        if payment is None:
+            financed, rate = self._figure("price") - option.deposit, self._figure("lease_rate")
+            payment = float(
+                monthly_payment(rate, option.term_months, financed, option.balloon, option.in_advance)
+            )
+        notes = [details, "Paid in advance" if option.in_advance else ""]
+        if option.balloon:
+            final = money.amount(_asked(self.quote, option.balloon), self.quote.currency)
+            notes.append(f"A final payment of {final} a unit falls due at the end of the term")
+        lease = self._line(
+            "system", f"Lease of {name}", units, payment,
+            billing="monthly", term_months=option.term_months, details="\n".join(filter(None, notes)),
+        )  # fmt: skip
+        return [
+            lease,
+            *([self._line("deposit", "Lease deposit", units, option.deposit)] if option.deposit else []),
+        ]
+
+    def _service(self, option: Rent | Seats) -> Line:
+        if isinstance(option, Seats):
+            seats = self._figure("seats") * self.case.demand.movable_share
+            return self._line(
+                "system", option.name, seats, self._figure("seat_price"), unit="seats", billing="monthly"
+            )
+        assert self.result.lines and self.result.lines.usage
+        hours = float(self.values.months(self.result.lines.usage.paid_hours)[1]) * (self._figure("gpus") or 1)
+        term = int(self._figure("commit_months")) if option.billing == "monthly" else 0
+        return self._line(
+            "system", option.rental or option.name, hours, self._figure("gpu_hour_price"),
+            unit="GPU-hours", billing="monthly", term_months=term or None,
+            details="" if term else "At the first month's use; billed as used",
+        )  # fmt: skip
+
+    def _tokens(self, option: Api) -> list[Line]:
+        millions: dict[Role, float] = dict.fromkeys(TOKEN_PRICES, 0.0)
+        for each in self.demand.workloads:
+            sent = self.values.number(each.input_tokens) / 1e6
+            cached = (
+                sent * each.workload.cached_share
+                if amount(self.case, option, "cached_price") is not None
+                else 0
+            )
+            millions["input tokens"] += sent - cached
+            millions["cached tokens"] += cached
+            millions["output tokens"] += self.values.number(each.output_tokens) / 1e6
+        name = model_of(self.case, option) or option.name
+        return [
+            self._line(
+                role, f"{name}, {role}", max(millions[role], 0.001), self._figure(key),
+                unit="million", billing="monthly", details="At the first month's use; billed as used",
+            )
+            for role, key in TOKEN_PRICES.items()
+            if millions[role]
+        ]  # fmt: skip

@@ -1,0 +1,88 @@
+"""For the seller: whether the quoted option wins the business case, and the discount at which it would."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, Result, cheapest
+from tokenworth.errors import InputError
+from tokenworth.quotes.margin import Margin, margins_of
+from tokenworth.quotes.money import percentage
+from tokenworth.quotes.privacy import customer_case
+from tokenworth.quotes.schema import Quote
+from tokenworth.quotes.story import story_of
+from tokenworth.quotes.totals import totals_of
+
+STEPS = 1000  # discounts are found to a tenth of a percent
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`discount` is the least overall discount that wins, if the quote loses and one does."""
+
+    wins: bool
+    sentence: str
+    discount: Decimal | None = None
+    left_out: tuple[str, ...] = ()
+
+
+class _Trial:
+    """The customer's business case at one overall discount."""
+
+    def __init__(self, quote: Quote) -> None:
+        self.quote, self.totals = quote, totals_of(quote)
+        story = story_of(quote, self.totals)
+        case, self.left_out = customer_case(quote, self.totals, story)
+        comparison = Comparison(case, curves=False)
+        ours = [story.case.options[index].name for index in (story.index, *story.repriced)]
+        self.currency = case.currency
+        self.quoted: Result = comparison[ours[0]]
+        self.rival = cheapest(each for each in comparison.candidates if each.name not in ours)
+
+    @property
+    def excess(self) -> float:
+        return self.quoted.present_cost - self.rival.present_cost if self.rival else -math.inf
+
+    @property
+    def margin(self) -> Margin | None:
+        return margins_of(self.quote, self.totals).whole
+
+
+def standing_of(quote: Quote) -> Standing:
+    now = _Trial(quote)
+    name, left_out = now.quoted.name, tuple(now.left_out)
+    if now.quoted.obstacle:
+        return Standing(False, f"{name} cannot win at any price. {now.quoted.obstacle}", None, left_out)
+    if now.rival is None:
+        return Standing(True, f"The case has nothing else to compare {name} with.", None, left_out)
+    gap = words.money(words.rounded(abs(now.excess)), now.currency)
+    if now.excess < 0:
+        return Standing(True, f"{name} wins: it costs {gap} less than {now.rival.name}.", None, left_out)
+    loses = f"{name} costs {gap} more than {now.rival.name}."
+    won = _least_winning(quote)
+    if won is None:
+        return Standing(False, f"{loses} No discount would make it win.", None, left_out)
+    sentence = f"{loses} It would win at an overall discount of {percentage(won.quote.discount)}"
+    if won.margin and won.margin.profit < 0:
+        sentence += ", which is below your cost"
+    elif won.margin and won.margin.margin is not None:
+        sentence += f", leaving a margin of {words.percent(float(won.margin.margin), 3)}"
+    return Standing(False, f"{sentence}.", won.quote.discount, left_out)
+
+
+def _least_winning(quote: Quote) -> _Trial | None:
+    """Bisection, as rounding and prepaid support keep the cost from being quite a straight line."""
+    low, high, best = int(quote.discount * STEPS), STEPS, None
+    while high - low > 1:
+        middle = (low + high) // 2
+        try:
+            trial = _Trial(quote.model_copy(update={"discount": Decimal(middle) / STEPS}))
+        except InputError:  # with the discount amount, more than the whole price
+            high = middle
+            continue
+        if trial.excess < 0:
+            high, best = middle, trial
+        else:
+            low = middle
+    return best
