@@ -45,12 +45,10 @@ def by_role(quote: Quote, option: Option, charges: list[Charge]) -> dict[Role, l
     untold = [each for each in charges if each.line.counts_as is None]
     if not isinstance(option, Api) and not any(each.line.counts_as == "system" for each in charges):
         fitting = [each for each in untold if each.recurs != isinstance(option, Own)]
-        # "Installation of the DGX" names the system too, so the dearest line that names it is taken.
-        dearest = max(fitting, key=lambda each: each.value, default=None)
-        named = [
-            each for each in fitting if names_option(each.line, option) and _guessed(each.line) == "extra"
-        ]
-        main = max(named, key=lambda each: each.value, default=dearest)
+        # Naming the system counts for much but not for all: "Installation of the DGX" names it too.
+        main = max(
+            fitting, key=lambda each: each.value * (1 + 3 * names_option(each.line, option)), default=None
+        )
         roles["system"] = [
             each for each in fitting if main and each.line.description == main.line.description
         ]
@@ -140,7 +138,7 @@ class QuotedFigures:
                 self.figures["term_months"] = main[0].line.term_months
             if deposit := self._take("deposit", recurring=False):
                 self.figures["deposit"] = _sum(deposit) / units
-        price = self.figures.get("price") or amount(self.case, option, "price")
+        price = self.figures.get("price", amount(self.case, option, "price"))
         support = self._take("support", recurring=True)
         yearly = _sum(support) * 12 / units
         if support and price and yearly <= price:

@@ -99,7 +99,9 @@ class _OptionLines:
         return validated(Line, given | {"unit_price": _asked(self.quote, price)} | more)
 
     def _premises(self, option: Own | Lease) -> list[Line]:
-        assert self.result.lines and self.result.lines.usage and self.result.lines.usage.first_order
+        assert (
+            self.result.lines and self.result.lines.usage and self.result.lines.usage.first_order is not None
+        )
         units, price = self.values.number(self.result.lines.usage.first_order), self._figure("price")
         name = option.system or option.name
         details = _hardware(
