@@ -158,7 +158,7 @@ BROKEN = [
     (FORMAT_1.replace('"format": 1', '"format": 2'), "newer Tokenworth"),
     (FORMAT_1.replace("9300", '"POA"'), "systems, row 1, price"),
     (FORMAT_1.replace('"systems"', '"system"'), 'Did you mean "systems"'),
-    (json.dumps({"kind": "Tokenworth catalog", "format": 1, "models": 3}), "list of rows"),
+    (json.dumps({"kind": "Tokenworth catalog", "format": 1, "systems": 3}), "list of rows"),
 ]
 
 
