@@ -55,11 +55,11 @@ def build(case: Case, today: date, paper: str, found: SearchReport | None) -> by
     sentences = write_verdict(pages["Results"], results, counts, decision.verdict, case)
     failing = write_checks(pages["Checks"], workings, ledger, counts)
     charts_row = summary.write_summary(cover, comparison, results, sentences, failing, today)
-    summary.write_guide(cover, charts_row, contents)
+    summary.write_guide(cover, charts_row, len(case.options), contents)
     write_budget(pages["Budget"], workings, ledger, results)
     if "Utilisation" in pages:
         utilisation.write_utilisation(pages["Utilisation"], workings, ledger, results)
-    if any(ledger.options):
+    if any(lines and lines.writer.option.allowed for lines in ledger.options):
         _add_charts(cover, charts_row, pages, Plots(pages["Chart data"], workings, ledger, results), case)
     records.write_decision(pages["Decision"], decision, found, counts)
     records.write_throughput(pages["Throughput"], comparison, counts)
@@ -73,7 +73,7 @@ def sheet_name(number: int, name: str) -> str:
     allowed = " ".join(re.sub(r"[\[\]:*?/\\!\"\x00-\x1f]", " ", name).replace("'", "’").split())
     title = f"{number} {allowed}"
     while len(title.encode("utf-16-le")) > 2 * _LONGEST_SHEET_NAME:
-        title = title[:-1]
+        title = title.rstrip("…")[:-1] + "…"
     return title.strip()
 
 
@@ -82,10 +82,11 @@ def _pages(
 ) -> tuple[dict[str, Page], list[Page], dict[Page, str]]:
     machines = any(lines and lines.unit for lines in ledger.options)
     wanted = {"Baseline": bool(baseline.sheet.lines), "One unit": machines, "Utilisation": machines}
+    upright = ("Checks", "Budget") if comparison.case.finance.months <= 60 else ("Checks",)
     pages, option_pages, contents = {}, [], {}
     for name, about in _CONTENTS.items():
         if wanted.get(name, True):
-            pages[name] = Page(file, name, landscape=name != "Checks")
+            pages[name] = Page(file, name, landscape=name not in upright)
             contents[pages[name]] = about
         for result in comparison.options if name == "Demand" else ():
             option_pages.append(Page(file, sheet_name(result.index + 1, result.name)))
@@ -133,10 +134,10 @@ def _write_option_title(page: Page, result: Result, results: Results) -> None:
 
 
 def _add_charts(cover: Page, row: int, pages: dict[str, Page], plots: Plots, case: Case) -> None:
-    by_load, size = plots.utilisation(), summary.CHART_SIZE
+    by_load, size = plots.utilisation(), summary.chart_size(len(case.options))
     charts.add_utilisation_chart(cover, row, 0, size, by_load, case)
     charts.add_present_cost_chart(cover, row, size[0] + 12, size, plots.present_costs(), case)
     if "Utilisation" in pages:
         charts.add_utilisation_chart(
-            pages["Utilisation"], utilisation.CHART_ROW, 0, (1000, 420), by_load, case
+            pages["Utilisation"], utilisation.CHART_ROW, 0, utilisation.CHART_SIZE, by_load, case
         )

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import xlsxwriter
@@ -17,6 +18,10 @@ ALARM, ALARM_WASH, GOOD, GOOD_WASH = "#B42318", "#FDE7E5", "#1A6B3C", "#E5F3EA"
 FONT = "Arial"
 _PAPER_CODES = {"A4": 9, "Letter": 1}
 _TALLEST_ROW = 409
+_PLAIN_ROW = 15
+# Points inside the margins, on both A4 and Letter.
+_PRINTABLE = {True: (720, 500), False: (520, 700)}
+_POINTS_A_CHARACTER = 5.6
 Value = float | str
 
 
@@ -112,6 +117,7 @@ class Page:
         self.prefix = f"{quote_sheetname(name)}!"
         self._widths: Sequence[float] = ()
         self._heights: dict[int, float] = {}
+        self._landscape = landscape
         sheet.hide_gridlines(2)
         sheet.set_paper(_PAPER_CODES[file.paper])
         if landscape:
@@ -165,7 +171,10 @@ class Page:
     def header(self, row: int, labels: Iterable[str], numeric: Iterable[int] = ()) -> None:
         right = set(numeric)
         for column, label in enumerate(labels):
-            self.put(row, column, label, HEADER.but(align="right") if column in right else HEADER)
+            look = (
+                HEADER.but(align="right") if column in right else HEADER.but(indent=int(column - 1 in right))
+            )
+            self.put(row, column, label, look)
         self.heighten(row, 20)
 
     def group(self, row: int, label: str, columns: int, look: Look = GROUP) -> None:
@@ -180,6 +189,19 @@ class Page:
         style = self.file.book.add_format({"font_color": colour} | ({"bg_color": fill} if fill else {}))
         rule = {"type": "formula", "criteria": "=" + when.replace(self.prefix, ""), "format": style}
         self.sheet.conditional_format(*area, rule)
+
+    def keep_together(self, starts: Sequence[int], end: int) -> None:
+        """Breaks printed pages only at these rows, except within a part that is longer than a page."""
+        width, height = _PRINTABLE[self._landscape]
+        room = height * max(1, sum(self._widths) * _POINTS_A_CHARACTER / width)
+        breaks, used = [], 0.0
+        for first, stop in pairwise([0, *starts[1:], end]):
+            needed = sum(self._heights.get(row, _PLAIN_ROW) for row in range(first, stop))
+            if used and used + needed > room and (needed < room or used > room * 0.8):
+                breaks.append(first)
+                used = 0
+            used = (used + needed) % room
+        self.sheet.set_h_pagebreaks(breaks)
 
     def lock(self) -> None:
         """Against slips only: there is no password."""
@@ -196,7 +218,7 @@ class Page:
             self.sheet.merge_range(row, column, row, column + across - 1, "", style)
         if look.wrap and isinstance(value, str) and (room := sum(self._widths[column : column + across])):
             # Excel does not fit a row to merged cells or to a formula's result.
-            per_line = (room - look.indent * 2) * (10 if look.bold else 10.8) / look.size
+            per_line = (room - look.indent * 2) * (10.3 if look.bold else 11.3) / look.size
             lines = sum(math.ceil(_width(line) / per_line) or 1 for line in value.split("\n"))
             self.heighten(row, lines * look.size * 1.3 + 4)
         return style

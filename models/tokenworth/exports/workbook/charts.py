@@ -16,7 +16,12 @@ def add_utilisation_chart(
 ) -> None:
     series: list[dict[str, Any]] = []
     if plots.shading:
-        series.append(_series(plots.shading, line={"color": "#D5DAE0", "width": 1}))
+        series.append(
+            _series(
+                plots.shading,
+                line={"color": plots.shading.colour, "width": size[1] / 170, "transparency": 86},
+            )
+        )
     series += [_line(plot) for plot in plots.lines]
     in_legend = len(series)
     series += [_point(plot, "circle", 9, plot.colour, "#FFFFFF") for plot in plots.dots]
@@ -30,7 +35,16 @@ def add_utilisation_chart(
         _axis("Utilisation", "0%", min=0, max=1, major_unit=0.1, major_gridlines={"visible": False})
     )
     price = f'"{words.symbol(case.currency)}"#,##0.00##'
-    chart.set_y_axis(_axis("", price, log_base=10, crossing="min", line={"none": True}))
+    chart.set_y_axis(
+        _axis(
+            "",
+            price,
+            log_base=10,
+            minor_gridlines={"visible": True, "line": {"color": "#F3F4F6"}},
+            crossing="min",
+            line={"none": True},
+        )
+    )
     _insert(page, chart, row, left, size, "Levelised cost per million output tokens against utilisation")
 
 

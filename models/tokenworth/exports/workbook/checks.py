@@ -29,9 +29,10 @@ def write_checks(page: Page, workings: Workings, ledger: Ledger, counts: InputCo
     page.put(4, 0, "Every input is filled in and within its limits", BODY)
     inputs = page.formula(4, 3, f"1*({counts.to_mend}>0)", 0, _FAILED)
     page.header(_HEADER_ROW, ("Check", "In the workings", "The other way", "Result"), numeric=(1, 2, 3))
-    row = _HEADER_ROW
+    row, starts = _HEADER_ROW, []
     for lines in filter(None, ledger.options):
         row += 1
+        starts.append(row)
         page.group(row, lines.sheet.title, 4)
         for label, figure, other_way in _checks(workings, ledger, lines):
             row += 1
@@ -45,6 +46,7 @@ def write_checks(page: Page, workings: Workings, ledger: Ledger, counts: InputCo
         f"Amounts are in {ledger.case.currency}, over {words.duration(ledger.case.finance.months)}.",
         NOTE,
     )
+    page.keep_together(starts, row + 3)
     page.sheet.repeat_rows(_HEADER_ROW)
     return page.file.name("checks_failing", failed)
 

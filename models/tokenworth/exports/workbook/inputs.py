@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tokenworth import words
+from tokenworth.analysis.explain import origin_in_words, source_of
 from tokenworth.case.edits import value_at
 from tokenworth.case.options import KIND_WORDS, Machine
-from tokenworth.case.origins import Figure
 from tokenworth.case.schema import Case
 from tokenworth.errors import KeyPath
 from tokenworth.exports.workbook.cells import (
@@ -31,18 +31,8 @@ from tokenworth.schema import fields_of
 
 CHANGE_IN_TOKENWORTH = "change in Tokenworth"
 _HEADER_ROW = 3
-_COLUMNS = (
-    "Input",
-    "Value",
-    "Unit",
-    "At export",
-    "Changed",
-    "To mend",
-    "Source",
-    "Dated",
-    "Name in formulas",
-)
-_VALUE, _EXPORTED, _CHANGED, _TO_MEND = 1, 3, 4, 5
+_COLUMNS = ("Input", "Value", "Unit", "At export", "Changed", "To mend", "Source", "Name in formulas")
+_VALUE, _EXPORTED, _CHANGED, _TO_MEND, _SOURCE, _NAME = 1, 3, 4, 5, 6, 7
 # Keys that no formula uses, but that say what was costed.
 _SETTINGS = (
     "min_user_tps", "max_ttft_s", "pattern", "cached_share", "system", "rental", "provider", "model", "precision",
@@ -59,7 +49,7 @@ class InputCounts:
 
 
 def write_inputs(page: Page, ledger: Ledger) -> InputCounts:
-    page.widths(38, 24, 24, 17, 10, 9, 52, 11, 27)
+    page.widths(34, 24, 21, 19, 11, 9, 54, 27)
     page.title(
         "Inputs",
         "Type in the yellow cells and everything follows. Grey cells shape the workbook, so they are locked.",
@@ -68,17 +58,19 @@ def write_inputs(page: Page, ledger: Ledger) -> InputCounts:
     by_section: dict[KeyPath, list[Input]] = {}
     for path, each in ledger.inputs.items():
         by_section.setdefault(path[: 2 if isinstance(path[1], int) else 1], []).append(each)
-    row = _HEADER_ROW + 1
+    row, starts = _HEADER_ROW + 1, []
     for section, title in _sections(ledger.case):
+        starts.append(row)
         page.group(row, title, len(_COLUMNS))
         row += 1
-        for label, text, unit, origin in _settings(ledger, section):
-            _describe(page, row, label, unit, origin, live=False)
+        for label, text, unit, source in _settings(ledger, section):
+            _describe(page, row, label, unit, source, live=False)
             page.put(row, _VALUE, text, LOCKED.but(wrap=True))
             row += 1
         for each in _in_form_order(ledger.case, section, by_section.get(section, [])):
             _write_input(page, row, each, ledger)
             row += 1
+    page.keep_together(starts, row)
     return _finish(page, row - 1)
 
 
@@ -103,42 +95,46 @@ def _in_form_order(case: Case, section: KeyPath, inputs: list[Input]) -> list[In
     return sorted(inputs, key=order)
 
 
-def _settings(ledger: Ledger, path: KeyPath) -> Iterator[tuple[str, str, str, Figure | None]]:
+def _settings(ledger: Ledger, path: KeyPath) -> Iterator[tuple[str, str, str, str]]:
     case = ledger.case
     section = value_at(case, path)
     if path[0] == "options":
-        yield "Kind", KIND_WORDS[section.kind], "", None
+        yield "Kind", KIND_WORDS[section.kind], "", ""
     fields = fields_of(type(section))
     for key in _SETTINGS:
         if key not in fields or (*path, key) in ledger.inputs:
             continue
         found = in_force(case, section, key)
         value = model_of(case, section) if key == "model" and isinstance(section, Machine) else found.value
-        if isinstance(value, str | int | float) and value != "" and not (key == "allowed" and value):
+        if isinstance(value, str | int | float) and value != {"allowed": True, "cached_share": 0}.get(
+            key, ""
+        ):
             about = fields[key]
-            yield about.label, words.shown(value, about.style, case.currency), about.unit, found.origin
+            source = origin_in_words(found.origin) if found.origin else ""
+            yield about.label, words.shown(value, about.style, case.currency), about.unit, source
 
 
-def _describe(page: Page, row: int, label: str, unit: str, origin: Figure | None, *, live: bool) -> None:
+def _describe(page: Page, row: int, label: str, unit: str, source: str, *, live: bool) -> None:
     page.put(row, 0, label, BODY.but(indent=1, wrap=True))
     page.put(row, 2, unit, NOTE.but(indent=1, wrap=True))
     if not live:
         page.put(row, _EXPORTED, CHANGE_IN_TOKENWORTH, NOTE.but(align="right"))
-    source = "Your figure" if live else ""
-    if origin:
-        source = f"Assumption. {origin.source}" if origin.assumption else origin.source
-    page.put(row, 6, source, NOTE.but(wrap=True))
-    page.put(row, 7, origin.as_of if origin else "", NOTE)
+    page.put(row, _SOURCE, source, NOTE.but(wrap=True))
 
 
 def _write_input(page: Page, row: int, each: Input, ledger: Ledger) -> None:
     live, number = is_live(each, ledger), _entry_format(each)
     _describe(
-        page, row, each.label, unit_of(each.style, each.unit, ledger.case.currency), each.origin, live=live
+        page,
+        row,
+        each.label,
+        unit_of(each.style, each.unit, ledger.case.currency),
+        source_of(ledger.case, each),
+        live=live,
     )
     cell = page.put(row, _VALUE, each.value, (ENTRY if live else LOCKED).but(number=number))
     page.file.name(each.name, cell)
-    page.put(row, 8, each.name, NOTE)
+    page.put(row, _NAME, each.name, NOTE)
     if not live:
         return
     exported = page.put(row, _EXPORTED, each.value, FIGURE.but(number=number, colour=GREY))

@@ -17,7 +17,7 @@ from tokenworth.exports.workbook.results import NONE, Results, lowest_of
 from tokenworth.exports.workbook.workings import Workings
 from tokenworth.ledger.model import Ledger, OptionLines
 
-PARKED = -1
+_PARKED = Cell("-1", -1)
 # A logarithmic axis cannot show a cost of nothing.
 _LEAST = 0.0001
 _LEVELS = (
@@ -42,7 +42,7 @@ _LEVELS = (
     0.9,
     1,
 )
-_HATCHES = 90
+_STROKES = 100
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,13 @@ class UtilisationPlots:
 class Plots:
     def __init__(self, page: Page, workings: Workings, ledger: Ledger, results: Results) -> None:
         self._page, self._workings, self._ledger, self._results = page, workings, ledger, results
-        self._costed = [lines for lines in ledger.options if lines]
+        # An option that is ruled out could lie lowest without being the best.
+        self._costed = [lines for lines in ledger.options if lines and lines.writer.option.allowed]
         self._row = 2
-        page.widths(58, *[10] * max(_HATCHES, ledger.case.finance.months + 1))
+        page.widths(58, *[10] * 2 * _STROKES)
         page.title(
             "Chart data",
-            f"A point at x = {PARKED} does not apply, and is left of the axis so that it is not drawn.",
+            f"A point at x = {_PARKED} does not apply, and is left of the axis so that it is not drawn.",
         )
         page.sheet.freeze_panes(0, 1)
         page.sheet.print_area(0, 0, 1, 6)
@@ -89,7 +90,7 @@ class Plots:
                 )
                 for month, total in enumerate(totals)
             ]
-            x = [self._shown(lines, Cell(str(month), month), PARKED) for month in range(len(totals))]
+            x = [self._shown(lines, Cell(str(month), month), _PARKED) for month in range(len(totals))]
             plots.append(self._plot(name, "month", x, "present cost so far", y, _colour(lines)))
         return plots
 
@@ -122,15 +123,17 @@ class Plots:
             return Cell(f"IF({focus}=0,{otherwise},INDEX({span(cells)},1,{focus}))", picked.value)
 
         def mark(label: str, x: Sequence[Cell], y: Sequence[Cell]) -> Plot:
-            at = (
-                in_focus(f"{label}, by machine", x, Cell(str(PARKED), PARKED)),
-                in_focus("    its cost", y, self._rest),
-            )
-            return self._plot(
-                self._page.put(self._next(), 0, label), "utilisation", [at[0]], "cost", [at[1]], INK
+            across = self._write(f"{label.strip()}: utilisation", [in_focus("    by machine", x, _PARKED)])
+            up = self._write(f"{label.strip()}: cost", [in_focus("    by machine", y, self._rest)])
+            shown = label if across[0].value >= 0 else " "
+            return Plot(
+                self._page.formula(self._next(), 0, f'IF({across[0]}>=0,"{label}"," ")', shown, BODY),
+                across,
+                up,
+                INK,
             )
 
-        here = mark("You are here", [dot.x[0] for dot in dots], [dot.y[0] for dot in dots])
+        here = mark("  You are here", [dot.x[0] for dot in dots], [dot.y[0] for dot in dots])
         crossings = [self._crossing(lines) for lines in machines]
         break_even = mark("Break-even", [x for x, _ in crossings], [y for _, y in crossings])
         reachable = [self._results["reachable_utilisation"][lines.writer.index] for lines in machines]
@@ -161,11 +164,11 @@ class Plots:
     def _crossing(self, lines: OptionLines) -> tuple[Cell, Cell]:
         level = self._results.get("break_even_utilisation", lines.writer.index)
         if level is None:
-            return Cell(str(PARKED), PARKED), self._rest
+            return _PARKED, self._rest
         reached = level.value != words.UNKNOWN and level.value > 0
         cost = self._on_curve(lines, Cell(level.address, level.value if reached else 1))
         return (
-            Cell(f"IF(N({level})>0,{level},{PARKED})", level.value if reached else PARKED),
+            Cell(f"IF(N({level})>0,{level},{_PARKED})", level.value if reached else _PARKED.value),
             Cell(
                 f"IF(N({level})>0,MAX({cost},{_LEAST}),{self._rest})",
                 max(cost.value, _LEAST) if reached else self._rest.value,
@@ -173,7 +176,7 @@ class Plots:
         )
 
     def _shading(self, start: Cell, drawn: list[list[Cell]]) -> Plot:
-        """A zigzag between the powers of ten at which the axis ends: scatter charts have no filled areas."""
+        """Strokes to and fro, up to the powers of ten at which the axis ends: a scatter chart cannot fill."""
         costs = [cell.value for cells in drawn for cell in cells]
         ranges = ",".join(span(cells) for cells in drawn)
         ends = self._write(
@@ -183,15 +186,15 @@ class Plots:
                 Cell(f"10^(INT(LOG10(MAX({ranges})))+1)", 10.0 ** (math.floor(math.log10(max(costs))) + 1)),
             ],
         )
-        shares = [step / (_HATCHES - 1) for step in range(_HATCHES)]
-        x = [
-            Cell(f"{start}+(1-{start})*{share:.4f}", start.value + (1 - start.value) * round(share, 4))
-            for share in shares
-        ]
+        (bottom, top), x, y = ends, [], []
+        for stroke in range(_STROKES):
+            share = (stroke + 0.5) / _STROKES
+            x += [start, Cell("1", 1)][:: -1 if stroke % 2 else 1]
+            y += [
+                Cell(f"{bottom}*({top}/{bottom})^{share}", bottom.value * (top.value / bottom.value) ** share)
+            ] * 2
         name = self._page.put(self._next(), 0, "Out of reach on your pattern of use")
-        return self._plot(
-            name, "utilisation", x, "cost", [ends[step % 2] for step in range(_HATCHES)], NEUTRAL
-        )
+        return self._plot(name, "utilisation", x, "cost", y, NEUTRAL)
 
     def _on_curve(self, lines: OptionLines, level: Cell) -> Cell:
         assert lines.unit
@@ -204,23 +207,19 @@ class Plots:
             for cell in y
         ]
         return self._plot(
-            name, "utilisation", [self._shown(lines, cell, PARKED) for cell in x],
+            name, "utilisation", [self._shown(lines, cell, _PARKED) for cell in x],
             "levelised cost", [self._shown(lines, cell, self._rest) for cell in drawable], _colour(lines),
         )  # fmt: skip
 
-    def _shown(self, lines: OptionLines, cell: Cell, otherwise: Cell | int) -> Cell:
+    def _shown(self, lines: OptionLines, cell: Cell, otherwise: Cell) -> Cell:
         feasible = self._results["feasible"][lines.writer.index]
-        parked = otherwise.value if isinstance(otherwise, Cell) else otherwise
-        return Cell(f"IF({feasible}=1,{cell},{otherwise})", cell.value if feasible.value else parked)
+        return Cell(f"IF({feasible}=1,{cell},{otherwise})", cell.value if feasible.value else otherwise.value)
 
     def _name(self, lines: OptionLines) -> Cell:
         index = lines.writer.index
         name, feasible = self._results["name"][index], self._results["feasible"][index]
-        ending = "" if lines.writer.option.allowed else " (ruled out)"
-        formula = f'{name}&IF({feasible}=1,"{ending}"," (falls short)")'
-        return self._page.formula(
-            self._next(), 0, formula, name.value + (ending if feasible.value else " (falls short)"), BODY
-        )
+        text = name.value if feasible.value else f"{name.value} (falls short)"
+        return self._page.formula(self._next(), 0, f'{name}&IF({feasible}=1,""," (falls short)")', text, BODY)
 
     def _plot(
         self, name: Cell, across: str, x: Sequence[Cell], up: str, y: Sequence[Cell], colour: str

@@ -35,20 +35,20 @@ _STALE = "OUT OF DATE: inputs have changed since these values were worked out. I
 
 
 def write_decision(page: Page, decision: Decision, found: SearchReport | None, counts: InputCounts) -> None:
-    page.widths(44, 26, 24, 18, 16, 16, 26)
-    _write_values(page, "Decision", _decision_tables(decision, found), decision.comparison.case, counts)
+    page.widths(44, 32, 27, 18, 16, 16, 26)
+    _write_values(page, _decision_tables(decision, found), decision.comparison.case, counts)
 
 
 def write_throughput(page: Page, comparison: Comparison, counts: InputCounts) -> None:
     page.widths(44, 26, 14, 16, 14, 56)
     tables = [source_tables.throughput_table(comparison), source_tables.cited_table(comparison)]
-    _write_values(page, "Throughput", tables, comparison.case, counts)
+    _write_values(page, tables, comparison.case, counts)
 
 
 def write_sources(page: Page, comparison: Comparison, counts: InputCounts) -> None:
     page.widths(44, 36, 90)
     tables = [source_tables.assumptions_table(comparison), source_tables.zero_costs_table(comparison)]
-    _write_values(page, "Sources", tables, comparison.case, counts)
+    _write_values(page, tables, comparison.case, counts)
 
 
 def write_case_file(page: Page, case: Case) -> None:
@@ -78,22 +78,22 @@ def _decision_tables(decision: Decision, found: SearchReport | None) -> Iterator
         yield shapes.Table(table.title, table.columns, table.rows, "\n".join(found.notes))
 
 
-def _write_values(
-    page: Page, title: str, tables: Iterable[shapes.Table], case: Case, counts: InputCounts
-) -> None:
+def _write_values(page: Page, tables: Iterable[shapes.Table], case: Case, counts: InputCounts) -> None:
     columns = page.columns
-    page.title(title)
+    page.title(page.name)
     page.formula(
         2, 0, f'IF({counts.changed}=0,"{_CURRENT}","{_STALE}")', _CURRENT, BODY.but(fill=WASH), across=columns
     )
     page.highlight((2, 0, 2, 0), f"{counts.changed}>0", ALARM, ALARM_WASH)
     page.sheet.freeze_panes(3, 0)
     page.sheet.repeat_rows(2)
-    row = 4
+    row, starts = 4, []
     for table in tables:
         if table.rows:
+            starts.append(row)
             row = _write_table(page, row, table, case.currency) + 1
-    if row == 4:
+    page.keep_together(starts, row)
+    if not starts:
         page.put(row, 0, "There is nothing to show for this case.", NOTE)
     page.lock()
 
@@ -109,8 +109,9 @@ def _write_table(page: Page, row: int, table: shapes.Table, currency: str) -> in
         {"align": "right"} if column.numeric else {"indent": int(at > 0)}
         for at, column in enumerate(table.columns)
     ]
-    page.put(row, 0, table.title, STRONG.but(size=12, colour=ACCENT))
-    page.heighten(row, 22)
+    if table.title != page.name:
+        page.put(row, 0, table.title, STRONG.but(size=12, colour=ACCENT))
+        page.heighten(row, 22)
     for at, column in enumerate(table.columns):
         page.put(row + 1, at, column.label, HEADER.but(**aligned[at]), across=across[at])
     row += 2

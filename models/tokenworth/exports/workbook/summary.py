@@ -12,16 +12,16 @@ from tokenworth.exports.workbook.results import Results
 from tokenworth.exports.workbook.verdict import Sentences
 from tokenworth.version import __version__
 
-CHART_SIZE = (560, 370)
-_CHART_ROWS = 19
-_WIDTHS = (1, 36, 7, 15, 15, 16, 16, 16, 10, 11, 7, 11)
+_CHART_WIDTH = 588
+_ROW_PIXELS = 20
+_WIDTHS = (1, 37, 7, 15, 14, 16, 16, 16, 10, 11, 7, 12)
 _ACROSS = len(_WIDTHS)
 _TABLE_ROW = 8
 _FIGURES = {
     "levelised_per_million_output": "Per million output tokens",
     "present_cost": "Present cost",
     "total_cost": "Total cost",
-    "npv": "Saving against the baseline",
+    "npv": "Saving (NPV)",
     "payback_month": "Payback month",
     "irr": "IRR",
     "units": "Units",
@@ -31,12 +31,13 @@ _CONVENTIONS = {
     "Purpose": "To find the cheapest way to get this case's tokens. Change a yellow cell on Inputs and everything follows.",
     "Timing": "Month 0 is the day of purchase. Running costs fall at the end of each month. A month is 730 hours.",
     "Signs": "Costs are positive, and so is a saving. Amounts are not rounded, only shown so.",
+    "Saving (NPV)": "The baseline's present cost less this option's. Payback and IRR are of that saving.",
     "Present cost": "All payments after tax, discounted, less what owned units are worth at the end. The lowest wins.",
     "Per million output tokens": "Levelised: the steady API price, before tax, that would cost the same. It includes the input.",
     "Total cost": "Before tax and not discounted, less resale and what owned units are worth at the end.",
     "Cost per million chart": (
         "Curves are one unit at a steady load; dots and flat lines are your own results. The break-even is against "
-        "the baseline API at a steady volume. To use the shaded part, a unit needs work outside your busy hours."
+        "the baseline API at a steady volume. To use the shaded part, a unit needs work outside your busy hours. Options that are ruled out are not drawn."
     ),
     "To take changes back": "Save this workbook and import it into Tokenworth, which lists each changed input first.",
 }  # fmt: skip
@@ -77,9 +78,13 @@ def write_summary(
     return last + 2
 
 
-def write_guide(page: Page, charts_row: int, contents: dict[Page, str]) -> None:
-    row = charts_row + _CHART_ROWS + 1
-    page.sheet.set_h_pagebreaks([row] if charts_row < 20 else [charts_row])
+def chart_size(options: int) -> tuple[int, int]:
+    """In pixels, with room for the legend."""
+    return _CHART_WIDTH, _ROW_PIXELS * (18 + options // 2)
+
+
+def write_guide(page: Page, charts_row: int, options: int, contents: dict[Page, str]) -> None:
+    row = first = charts_row + chart_size(options)[1] // _ROW_PIXELS + 1
 
     def entry(label: str, text: str, look: cells.Look = STRONG) -> None:
         nonlocal row
@@ -103,13 +108,14 @@ def write_guide(page: Page, charts_row: int, contents: dict[Page, str]) -> None:
         entry(sheet.name, text)
         style = page.file.format(STRONG.but(colour=cells.ACCENT))
         page.sheet.write_url(row, 1, f"internal:{sheet.prefix}A1", style, sheet.name)
+    page.keep_together([0, charts_row, first], row + 1)
 
 
 def _write_option(page: Page, row: int, result: Result, results: Results, comparison: Comparison) -> None:
     index, currency = result.index, comparison.case.currency
     text = BODY.but(rule="bottom", wrap=True)
     page.put(row, 0, None, BODY.but(fill=option_colour(index)))
-    page.put(row, 1, result.name, text)
+    page.put(row, 1, result.name, text.but(indent=1))
     page.put(row, 2, KIND_WORDS[result.kind], text)
     page.formula(row, 3, *_standing(result, results), text)
     small = comparison.best and (comparison.best["levelised_per_million_output"] or 0) < 1
@@ -133,7 +139,7 @@ def _standing(result: Result, results: Results) -> tuple[str, str]:
         return '"Cannot serve it"', "Cannot serve it"
     feasible, is_baseline = results["feasible"][result.index], results["is_baseline"][result.index]
     best, number = results.choice.best, result.index + 1
-    plain = (words.UNKNOWN, "Baseline") if result.allowed else ("Ruled out", "Ruled out")
+    plain = ("Costs more", "Baseline") if result.allowed else ("Ruled out", "Ruled out")
     choices = ("Falls short", *plain, "Best", "Best, baseline")
     position = feasible.value + is_baseline.value + 2 * (best.value == number)
     listed = ",".join(f'"{choice}"' for choice in choices)

@@ -9,7 +9,8 @@ from tokenworth.ledger.model import Ledger
 from tokenworth.ledger.unit import CURVE_LEVELS
 
 CHART_ROW = 3
-_FIRST_ROW = 25
+CHART_SIZE = (1420, 460)
+_FIRST_ROW = 27
 _OWN = {
     "utilisation": "Your utilisation",
     "reachable_utilisation": "Reachable before the peak needs a second unit",
@@ -23,10 +24,11 @@ def write_utilisation(page: Page, workings: Workings, ledger: Ledger, results: R
     page.title(
         "Utilisation", "One unit with no spare, held at a steady load. Set-up and running costs are included."
     )
-    row = _FIRST_ROW
+    row, starts = _FIRST_ROW, [0]
     for lines in ledger.options:
         if lines is None or lines.unit is None:
             continue
+        starts.append(row)
         index, unit = lines.writer.index, lines.unit
         look = HEADER.but(fill=option_colour(index))
         page.put(row, 0, lines.sheet.title, look)
@@ -49,6 +51,7 @@ def write_utilisation(page: Page, workings: Workings, ledger: Ledger, results: R
                 page.put(row, 0, label, BODY.but(indent=1))
                 page.link(row, 1, cell, FIGURE.but(number="0.0%"))
         row += 2
+    page.keep_together(starts, row)
 
 
 def _write_curve(

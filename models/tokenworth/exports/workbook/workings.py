@@ -16,7 +16,7 @@ MONTH_ROW = 3
 WHOLE_CASE_COLUMN = 2
 # The column between these two stays empty: a look back from month 0 lands on it.
 MONTH_0_COLUMN = 4
-_MONTHS_A_PAGE = 12
+_CHARACTERS_A_PAGE = 126
 # A row's formula is written once with these standing for the columns. No sheet's name holds them.
 _NOW, _BEFORE = "\0", "\1"
 _TOTALS = ("Cost after tax", "Total cost", "Present cost", "Levelised cost", "Saving", "Net present value")
@@ -30,7 +30,11 @@ def number_format(style: Style, largest: float) -> str:
     """With enough decimals for a row whose figures go up to `largest`."""
     if style == "share":
         return "0.0%"
-    if style in ("whole", "count") or largest >= (100 if style == "money" else 1000):
+    if (
+        style in ("whole", "count")
+        or (style == "money" and not largest)
+        or largest >= (100 if style == "money" else 1000)
+    ):
         return "#,##0"
     return "#,##0.00" if style == "money" or largest >= 10 else "#,##0.0000"
 
@@ -153,27 +157,18 @@ class Workings:
         return largest
 
     def _fit(self, page: Page, lines: list[Line], largest: list[float]) -> None:
-        """Column widths, frozen panes, and a year to a printed page."""
-        # Two digits are kept spare, for figures that grow when an input is changed.
-        monthly, whole = (
-            max(
-                [
-                    11,
-                    *(
-                        len(f"{top:,.0f}") + 3
-                        for line, top in zip(lines, largest, strict=True)
-                        if line.monthly is kind
-                    ),
-                ]
-            )
-            for kind in (True, False)
-        )
-        labels = min(60, max(len(line.label) for line in lines) + 1)
-        page.widths(labels, 25, whole + 1, 1, *[monthly] * (self._months + 1))
+        """Column widths, frozen panes, and a year or half a year to a printed page."""
+        widths = {True: 11, False: 12}
+        for line, top in zip(lines, largest, strict=True):
+            # Some room is kept for figures that grow when an input is changed.
+            widths[line.monthly] = max(widths[line.monthly], len(f"{top:,.0f}") + 3)
+        left = (min(60, max(len(line.label) for line in lines) + 2), 27, widths[False], 1)
+        page.widths(*left, *[widths[True]] * (self._months + 1))
+        months_a_page = 12 if widths[True] <= 12 else 6
         sheet = page.sheet
         sheet.freeze_panes(MONTH_ROW + 1, 1)
         sheet.repeat_rows(MONTH_ROW)
         sheet.repeat_columns(0)
-        sheet.set_print_scale(max(30, int(12_800 / (labels + 27 + whole + monthly * (_MONTHS_A_PAGE + 1)))))
-        ends = range(_MONTHS_A_PAGE, self._months, _MONTHS_A_PAGE)
+        sheet.set_print_scale(100 * _CHARACTERS_A_PAGE // (sum(left) + widths[True] * (months_a_page + 1)))
+        ends = range(months_a_page, self._months, months_a_page)
         sheet.set_v_pagebreaks([MONTH_0_COLUMN + month + 1 for month in ends])

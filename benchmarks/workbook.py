@@ -1,0 +1,58 @@
+"""Writing the workbook, reading it back, and the engine against LibreOffice recalculating the same case."""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from libreoffice import formula_count, recalculation_seconds
+
+from tokenworth.analysis import compare
+from tokenworth.case.file import save_case
+from tokenworth.exports.workbook import workbook_bytes
+from tokenworth.importers.workbook import read_workbook
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from random_cases import random_case
+
+SIZES = ((5, 2, 60, 7), (30, 10, 120, 1))  # options, workloads, months, repeats
+
+
+def median_seconds(work, repeats):
+    def once():
+        started = time.perf_counter()
+        work()
+        return time.perf_counter() - started
+
+    return statistics.median(once() for _ in range(repeats))
+
+
+def every_result(case):
+    for result in compare(case).options:
+        for key in result.lines.results:
+            result[key]
+
+
+def measure(folder, options, workloads, months, repeats):
+    case = random_case(0, options=options, workloads=workloads, months=months, plain=True)
+    case_path, path = folder / "case.toml", folder / "case.xlsx"
+    save_case(case, case_path)
+    command = [sys.executable, "-m", "tokenworth.cli", "export", case_path, path]
+    whole = median_seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats)
+    writing = median_seconds(lambda: workbook_bytes(case), repeats)
+    reading = median_seconds(lambda: read_workbook(path), repeats)
+    engine, office = median_seconds(lambda: every_result(case), 9), recalculation_seconds(path)
+    print(f"{options} options, {workloads} workloads, {months} months: {formula_count(path):,} formulas")
+    print(f"  workbook written          {writing:8.3f} s  ({path.stat().st_size / 1e6:.1f} MB)")
+    print(f"  `tokenworth export`       {whole:8.3f} s  (with start-up)")
+    print(f"  workbook read back        {reading:8.3f} s")
+    print(f"  LibreOffice recalculates  {office:8.4f} s")
+    print(f"  the engine, from the case {engine:8.4f} s  ({office / engine:.1f} times faster)")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in SIZES:
+            measure(Path(scratch), *size)
