@@ -40,3 +40,46 @@ def cli(monkeypatch):
         return SimpleNamespace(status=stop.value.code or 0, out=out.getvalue(), err=err.getvalue())
 
     return run
+
+
+@pytest.fixture
+def user(monkeypatch):
+    """Stands in for the user at message boxes and file choosers.
+
+    Queue `answers` (button texts), `files` (a list of paths for each chooser) and `targets`; read `asked`.
+    """
+    from tokenworth_desktop.widgets import dialogs
+
+    user = SimpleNamespace(answers=[], files=[], targets=[], asked=[], opened=[])
+
+    def ask(parent, question, detail, *answers, cancel="Cancel"):
+        user.asked.append(f"{question}\n{detail}")
+        return user.answers.pop(0) if answers and user.answers else None
+
+    monkeypatch.setattr(dialogs, "ask", ask)
+    monkeypatch.setattr(dialogs, "choose_files", lambda *_, **__: user.files.pop(0) if user.files else [])
+    monkeypatch.setattr(dialogs, "choose_target", lambda *_: user.targets.pop(0) if user.targets else None)
+    monkeypatch.setattr(dialogs, "open_outside", user.opened.append)
+    return user
+
+
+@pytest.fixture
+def empty_window(qtbot, user):
+    """The main window on its start page."""
+    from tokenworth_desktop.window import MainWindow
+
+    window = MainWindow()
+    qtbot.addWidget(window, before_close_func=lambda _: user.answers.insert(0, "Don't save"))
+    window.show_start()
+    window.show()
+    qtbot.waitExposed(window)
+    return window
+
+
+@pytest.fixture
+def window(empty_window):
+    """The main window on the worked example."""
+    from tokenworth.case.examples import FIRST_EXAMPLE
+
+    empty_window.open_example(FIRST_EXAMPLE)
+    return empty_window

@@ -1,6 +1,7 @@
 """Reading and writing whole files, with failures put in the user's words."""
 
 import errno
+import hashlib
 import os
 import shutil
 from contextlib import suppress
@@ -41,6 +42,15 @@ def read_text(path: Path, max_megabytes: float) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text. Save it again as UTF-8.", place=path.name) from None
+
+
+def fingerprint(path: Path) -> str | None:
+    """Changes whenever the file does; None if there is none to read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -52,6 +52,18 @@ def place_of(data: object, path: KeyPath) -> str:
     return ", ".join(parts)
 
 
+def place_in_words(root: Section, path: KeyPath) -> str:
+    """A path with labels for keys, as a form shows them: 'API, Output price'."""
+    parts: list[str] = []
+    node: object = root
+    for step in path:
+        about = fields_of(type(node)).get(str(step)) if isinstance(node, Section) else None
+        node = _child(node, step)
+        if about or (isinstance(step, int) and hasattr(node, "name")):
+            parts.append(about.label if about else str(_child(node, "name")))
+    return ", ".join(parts)
+
+
 def _child(data: object, step: str | int) -> object:
     if isinstance(step, int):
         return data[step] if isinstance(data, list | tuple) and step < len(data) else None

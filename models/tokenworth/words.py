@@ -7,6 +7,7 @@ from functools import cache
 _SCALES = ((1e12, "trillion", "T"), (1e9, "billion", "B"), (1e6, "million", "M"))
 # A bare $ is a dozen currencies, and so is ¥.
 _SYMBOLS = {"USD": "US$", "SGD": "S$", "AUD": "A$", "CAD": "CA$", "EUR": "€", "GBP": "£", "JPY": "JP¥"}
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 UNKNOWN = "–"
 
 
@@ -81,6 +82,13 @@ def percent(share: float, digits: int = 2) -> str:
 
 def duration(months: int) -> str:
     return plural(months // 12, "year") if months and months % 12 == 0 else plural(months, "month")
+
+
+def month_of(day: str) -> str:
+    """'2026-10-13' as 'Oct 2026'."""
+    year, _, rest = day.partition("-")
+    known = rest[:2].isdigit() and 1 <= int(rest[:2]) <= 12
+    return f"{_MONTHS[int(rest[:2]) - 1]} {year}" if known else day
 
 
 def plural(how_many: float, noun: str) -> str:

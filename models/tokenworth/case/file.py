@@ -1,5 +1,6 @@
 """Opening and saving case files."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,15 @@ _FIRST = ("name", "kind", "system", "rental", "provider", "model")
 
 def load_case(path: Path | str) -> Case:
     return read_toml(Path(path), Case, newest_format=FORMAT)
+
+
+def is_quote_file(path: Path) -> bool:
+    """Quote files are TOML too, and are told apart by their tables."""
+    with suppress(InputError):
+        return bool(
+            re.search(r"^\s*\[+\s*(seller|customer|lines)\s*\]", read_text(path, MAX_MEGABYTES), re.MULTILINE)
+        )
+    return False
 
 
 def parse_case(text: str) -> Case:

@@ -26,6 +26,7 @@ class Axis:
     log: bool = False
     low: float | None = None
     high: float | None = None
+    step: float | None = None
 
 
 @dataclass(frozen=True)

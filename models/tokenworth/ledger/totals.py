@@ -24,6 +24,7 @@ PER_MILLION_ALL = "a million tokens, in and out"
 @dataclass(frozen=True)
 class CashFlow:
     running_costs: Line
+    paid_out: Line
     tax_saved: Line
     before_closing: Line
     after_tax: Line
@@ -52,7 +53,7 @@ def cash_flow_lines(writer: Writer, costs: Costs) -> CashFlow:
         total_cost = total_cost - asset.closing_worth
     sheet.heading("Results")
     return CashFlow(
-        running, tax_saved, before_closing, after_tax,
+        running, paid, tax_saved, before_closing, after_tax,
         sheet.money("Total cost", total_cost),
         sheet.money("Present cost", total_of_product(after_tax, demand.discount)),
     )  # fmt: skip

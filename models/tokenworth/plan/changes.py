@@ -1,13 +1,16 @@
-"""What moves when a case is put on today's catalog: old beside new."""
+"""What differs between two states of a case: old beside new."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tokenworth import words
-from tokenworth.case.options import Api, Option
+from tokenworth.case.options import Api
 from tokenworth.case.schema import Case
 from tokenworth.plan.figures import in_force, tiers_of
-from tokenworth.schema import fields_of
+from tokenworth.schema import Section, fields_of
+
+# A value, and how it is shown.
+Stated = tuple[object, str]
 
 
 @dataclass(frozen=True)
@@ -19,37 +22,40 @@ class Change:
 
 
 def changes_between(before: Case, after: Case) -> list[Change]:
-    """Figures in force that differ. The cases have the same options, in the same order."""
-    changes = [
-        Change("Exchange rate", f"{after.currency} for 1 {code}", words.number(old, 5), words.number(new, 5))
-        for code, old in before.exchange_rates.items()
-        if (new := after.exchange_rates.get(code, old)) != old
-    ]
-    for old_option, new_option in zip(before.options, after.options, strict=True):
-        was, now = dict(_figures(before, old_option)), dict(_figures(after, new_option))
-        for what in was | now:
-            (old_value, old_text), (new_value, new_text) = (
-                side.get(what, (None, "unknown")) for side in (was, now)
-            )
-            if old_value != new_value:
-                changes.append(Change(new_option.name, what, old_text, new_text))
-    return changes
+    was, now, unknown = stated_figures(before), stated_figures(after), (None, "unknown")
+    pairs = ((key, was.get(key, unknown), now.get(key, unknown)) for key in was | now)
+    return [Change(*key, old[1], new[1]) for key, old, new in pairs if old[0] != new[0]]
 
 
-def _figures(case: Case, option: Option) -> Iterator[tuple[str, tuple[object, str]]]:
-    if not option.saved:
-        return
-    for key in option.saved.figures:
-        about, value = fields_of(type(option))[key], in_force(case, option, key).value
-        yield about.label, (value, words.shown(value, about.style, case.currency))
-    if isinstance(option, Api) and (tiers := tiers_of(case, option)):
+def stated_figures(case: Case) -> dict[tuple[str, str], Stated]:
+    """Every figure in force, by where it is and what it is called."""
+    sections: list[tuple[str, Section]] = [("Case", case), ("Finance", case.finance), ("Demand", case.demand)]
+    sections += [(f"Workload {each.name}", each) for each in case.workloads]
+    sections += [(each.name, each) for each in case.options]
+    stated = {
+        (where, what): figure for where, section in sections for what, figure in _figures(case, section)
+    }
+    for code, rate in case.exchange_rates.items():
+        stated["Finance", f"{case.currency} for 1 {code}"] = (rate, words.number(rate, 5))
+    return stated
+
+
+def _figures(case: Case, section: Section) -> Iterator[tuple[str, Stated]]:
+    for key, about in fields_of(type(section)).items():
+        value = None if key == "output_tps" else in_force(case, section, key).value
+        if isinstance(value, tuple):
+            yield about.label, (value, ", ".join(map(words.percent, value)))
+        elif value is not None:
+            yield about.label, (value, words.shown(value, about.style, case.currency))
+    if isinstance(section, Api) and (tiers := tiers_of(case, section)):
         prices = (
-            f"{words.price(tier.input_price, case.currency)} / {words.price(tier.output_price, case.currency)} "
-            f"past {tier.above:,}"
+            " / ".join(words.price(price, case.currency) for price in (tier.input_price, tier.output_price))
+            + f" past {tier.above:,}"
             for tier in tiers
         )
         yield "Long-request prices", (tiers, ", ".join(prices))
-    for answer in option.saved.throughput:
+    saved = getattr(section, "saved", None)
+    for answer in saved.throughput if saved else ():
         text = (
             f"{words.number(answer.output_tps)} tokens/s, {answer.basis}"
             if answer.output_tps

@@ -18,8 +18,7 @@ _NEEDS: dict[type[Option], tuple[tuple[str, ...], str]] = {
 }
 
 
-def check_outline(case: Case) -> None:
-    """What can be checked without the catalog: volumes, and names that point somewhere."""
+def check_workloads(case: Case) -> None:
     if not case.workloads:
         raise problem_at(case, ("workloads",), "there is no workload. Add one with its volume.")
     for index, workload in enumerate(case.workloads):
@@ -27,9 +26,14 @@ def check_outline(case: Case) -> None:
     if not any(each.output_tokens_per_month or each.people for each in case.workloads):
         key = "output_tokens_per_month" if case.workloads[0].people is None else "people"
         raise problem_at(case, ("workloads", 0, key), "there is no volume at all. Give a figure above zero.")
+    _check_unique(case, "workloads", case.workloads)
+
+
+def check_outline(case: Case) -> None:
+    """What can be checked without the catalog: volumes, and names that point somewhere."""
+    check_workloads(case)
     if not case.options:
         raise problem_at(case, ("options",), "there is no option to compare. Add one.")
-    _check_unique(case, "workloads", case.workloads)
     _check_unique(case, "options", case.options)
     _check_baseline(case)
     for index, option in enumerate(case.options):

@@ -7,7 +7,7 @@ from tokenworth.case.edits import problem_at
 from tokenworth.case.options import Machine, OnPremises, Option, Seats
 from tokenworth.case.origins import Saved, SavedQuestion, SavedThroughput
 from tokenworth.case.schema import Case, Workload
-from tokenworth.errors import InputError, suggestion
+from tokenworth.errors import InputError, KeyPath, suggestion
 from tokenworth.plan.changes import Change, changes_between
 from tokenworth.plan.checks import check_figures, check_outline
 from tokenworth.plan.currency import with_exchange_rates
@@ -22,40 +22,49 @@ _NOTHING_SAVED = Saved(catalog_version="")
 
 
 def complete(case: Case, on_refresh: OnRefresh | None = None) -> Case:
-    """The case with every figure that it needs saved in it, or an `InputError` that says what it lacks.
+    """The case with every figure that it needs saved in it, or an `InputError` that says what it lacks."""
+    filled = fill(case, on_refresh)
+    check_figures(filled)
+    return filled
+
+
+def fill(case: Case, on_refresh: OnRefresh | None = None) -> Case:
+    """The case with what the catalog can add to it.
 
     Saved figures stay. But options are never compared on two catalogs: if something has to be looked up and
     the catalog has changed, all are refreshed. `on_refresh` is told what moves first, and may raise to stop it.
     """
     check_outline(case)
-    filler = _Filler(afresh=False)
+    filler = Filler()
     filled = filler.case(case)
     if filler.version and any(_version(each) not in ("", filler.version) for each in case.options):
         fresh = refreshed(filled)
         changes = changes_between(filled, fresh)
         if changes and on_refresh:
             on_refresh(changes)
-        filled = fresh
-    check_figures(filled)
+        return fresh
     return filled
 
 
 def refreshed(case: Case) -> Case:
     """The case on today's catalog. What the catalog no longer has keeps its saved figures."""
-    return _Filler(afresh=True).case(case)
+    return Filler(afresh=True).case(case)
 
 
 def filled_option(case: Case, option: Option) -> Option:
     """`option` with its catalog figures and throughput, as if it were in `case`."""
-    return _Filler(afresh=False).option(case.model_copy(update={"options": (option,)}), 0)
+    return Filler().option(case.model_copy(update={"options": (option,)}), 0)
 
 
 def _version(option: Option) -> str:
     return option.saved.catalog_version if option.saved else ""
 
 
-class _Filler:
-    def __init__(self, afresh: bool) -> None:
+class Filler:
+    """Fills options in. With `afresh`, saved figures are looked up again."""
+
+    def __init__(self, afresh: bool = False) -> None:
+        self._answers: dict[tuple[SavedQuestion, str], SavedThroughput] = {}
         self._afresh = afresh
         self._catalog: Catalog | None = None
         self.version = ""  # the catalog's, once it has been asked something
@@ -125,7 +134,7 @@ class _Filler:
             if earlier and earlier.basis == "given" and earlier.output_tps == typed:
                 return earlier
             if option.model:
-                self._check_model(case, index, option.model)
+                self.check_model(case, option.model, ("options", index, "model"))
             return SavedThroughput(
                 workload=workload.name, question=question, basis="given", reason="Your own figure.",
                 output_tps=typed, low=typed, high=typed,
@@ -154,14 +163,18 @@ class _Filler:
                 f'is unknown for "{workload.name}". Type a figure, or choose {lacking} to have it estimated.'
             )
             raise problem_at(case, ("options", index, "output_tps"), problem)
-        self._check_model(case, index, question.model)
+        if (question, workload.name) in self._answers:
+            return self._answers[question, workload.name]
+        has_its_own = getattr(case.options[index], "model", None)
+        self.check_model(case, question.model, ("options", index, "model") if has_its_own else ("model",))
         try:
-            return operating_point(question, workload.name, self.catalog)
+            answer = operating_point(question, workload.name, self.catalog)
         except InputError as error:
             key = "precision" if self.catalog.find_accelerator(question.accelerator) else "accelerator"
             raise problem_at(case, ("options", index, key), error.problem) from None
+        return self._answers.setdefault((question, workload.name), answer)
 
-    def _check_model(self, case: Case, index: int, model: str) -> None:
+    def check_model(self, case: Case, model: str, path: KeyPath) -> None:
         from tokenworth.catalog import load_catalog
 
         catalog = self._catalog or load_catalog()
@@ -173,5 +186,4 @@ class _Filler:
             suggestion(model, catalog.models)
             or " Add it to your catalog, or leave it out and type the throughput."
         )
-        path = ("options", index, "model") if getattr(case.options[index], "model", None) else ("model",)
         raise problem_at(case, path, f'"{model}" is not in the catalog.{mend}')

@@ -12,7 +12,9 @@ def entry_of(case: Case, option: Option) -> str:
         return option.system or ""
     if isinstance(option, Rent):
         return option.rental or ""
-    if isinstance(option, Api) and (option.provider or (option.model and option.output_price is None)):
+    if isinstance(option, Api) and (
+        option.provider or (option.model and None in (option.input_price, option.output_price))
+    ):
         return f"{option.provider or ''}/{model_of(case, option) or ''}"
     return ""
 

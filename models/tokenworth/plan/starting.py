@@ -13,7 +13,7 @@ from tokenworth.plan.questions import entry_of
 from tokenworth.words import rounded
 
 if TYPE_CHECKING:
-    from tokenworth.catalog import Catalog, Region
+    from tokenworth.catalog import Region
 
 S = TypeVar("S", bound=Sourced)
 STAFF_SHARE_OF_PRICE = 0.004  # a month
@@ -21,11 +21,10 @@ SETUP_SHARE_OF_PRICE = 0.03
 # Renting or leasing spares nobody the work of running the model, so both are scaled like a purchase.
 PRICE_IN_MONTHS_OF_RENT = 20
 PRICE_IN_LEASE_PAYMENTS = 30
-_ASSUMED = "Starting value"
 
 
 def assumed(value: float | str, why: str) -> Figure:
-    return Figure(value=value, source=f"{_ASSUMED}: {why}", assumption=True)
+    return Figure(value=value, source=why[0].upper() + why[1:], assumption=True)
 
 
 def with_figures(section: S, figures: dict[str, Figure]) -> S:
@@ -83,7 +82,7 @@ def with_new_option(case: Case, option: Option) -> Case:
     return with_starting_values(case, len(case.options) - 1)
 
 
-def with_starting_values(case: Case, index: int, catalog: "Catalog | None" = None) -> Case:
+def with_starting_values(case: Case, index: int) -> Case:
     """Scales the option's starting values to its price. Those that the user has changed stay."""
     option = case.options[index]
     priced, entry = case, entry_of(case, option)
@@ -93,7 +92,7 @@ def with_starting_values(case: Case, index: int, catalog: "Catalog | None" = Non
 
         saved = option.saved
         if saved is None or saved.entry != entry:
-            saved = looked_up(case, index, entry, catalog or load_catalog())
+            saved = looked_up(case, index, entry, load_catalog())
         priced = with_exchange_rates(
             case.model_copy(update={"options": (option.model_copy(update={"saved": saved}),)})
         )

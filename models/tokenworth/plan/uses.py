@@ -10,6 +10,8 @@ from tokenworth.errors import InputError, suggestion
 from tokenworth.plan.starting import assumed, with_figures
 from tokenworth.validation import validated
 
+Way = Literal["people", "bill", "output tokens", "total tokens"]
+
 
 @dataclass(frozen=True)
 class Use:
@@ -22,14 +24,6 @@ class Use:
     cached_share: float
     pattern: Literal["office"] = "office"
 
-    @property
-    def assumptions(self) -> str:
-        cached = f", {words.percent(self.cached_share)} of the input cached" if self.cached_share else ""
-        return (
-            f"{words.number(self.requests_per_day)} requests a person a day, {words.number(self.input_tokens)} "
-            f"tokens in and {words.number(self.output_tokens)} out{cached}, in office hours"
-        )
-
 
 USES = {
     use.name: use
@@ -39,6 +33,19 @@ USES = {
         Use("Coding agent", requests_per_day=200, input_tokens=30000, output_tokens=800, cached_share=0.8),
     )
 }
+
+
+def describe(workload: Workload) -> str:
+    """What a workload assumes, in one line."""
+    requests = workload.requests_per_day
+    hours = {"office": "in office hours", "flat": "round the clock", "batch": "whenever there is room"}
+    parts = [
+        f"{words.number(requests)} requests a person a day" if requests else "",
+        f"{words.number(workload.input_tokens)} tokens in and {words.number(workload.output_tokens)} out",
+        f"{words.percent(workload.cached_share)} of the input cached" if workload.cached_share else "",
+        hours.get(str(workload.pattern), "at your own hours"),
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def use_named(name: str) -> Use:
@@ -56,13 +63,24 @@ def workload_for(use: Use) -> Workload:
     return with_figures(shape, {key: _typical(use, key) for key in keys})
 
 
+def with_volume(workload: Workload, use: Use, way: Way, amount: float) -> Workload:
+    """A bill gives only a placeholder: its volume needs an API's prices."""
+    if way == "people":
+        return from_people(workload, use, amount)
+    return (
+        from_total_tokens(workload, amount) if way == "total tokens" else from_output_tokens(workload, amount)
+    )
+
+
 def from_people(workload: Workload, use: Use, people: float) -> Workload:
-    counted = _with_volume(workload, people=people)
+    if workload.requests_per_day is not None and workload.people is not None:
+        return validated(Workload, dict(workload.model_dump(exclude_unset=True), people=people))
+    counted = _counted(workload, people=people)
     return with_figures(counted, {"requests_per_day": _typical(use, "requests_per_day")})
 
 
 def from_output_tokens(workload: Workload, tokens: float, source: str = "") -> Workload:
-    counted = _with_volume(workload, output_tokens_per_month=tokens)
+    counted = _counted(workload, output_tokens_per_month=tokens)
     return (
         with_figures(counted, {"output_tokens_per_month": Figure(value=tokens, source=source)})
         if source
@@ -81,7 +99,7 @@ def _typical(use: Use, key: str) -> Figure:
     return assumed(getattr(use, key), f"typical of {use.name.lower()} use")
 
 
-def _with_volume(workload: Workload, **volume: float) -> Workload:
+def _counted(workload: Workload, **volume: float) -> Workload:
     old = ("output_tokens_per_month", "people", "requests_per_day")
     kept = {key: getattr(workload, key) for key in workload.model_fields_set if key not in old}
     origins = {key: origin for key, origin in workload.origins.items() if key not in old}

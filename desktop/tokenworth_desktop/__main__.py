@@ -1,0 +1,3 @@
+from tokenworth_desktop.app import main
+
+main()

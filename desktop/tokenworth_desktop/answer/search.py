@@ -1,0 +1,146 @@
+"""Find the cheapest way in the whole catalog, within the user's rules."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from tokenworth.analysis import Comparison
+from tokenworth.analysis.candidates import providers_for
+from tokenworth.analysis.search import SearchReport, search, with_result
+from tokenworth.case.edits import with_value
+from tokenworth.case.options import KIND_WORDS
+from tokenworth.case.schema import MAX_OPTIONS, Search
+from tokenworth.exports.decision_tables import left_out_table, search_table
+from tokenworth.progress import Progress
+from tokenworth.schema import fields_of
+from tokenworth_desktop.answer.tab import WorkedTab
+from tokenworth_desktop.inputs.choices import LEFT_OUT, choices_for
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets.dialogs import Dialog
+from tokenworth_desktop.widgets.editors import ChoiceEdit, FlagEdit
+from tokenworth_desktop.widgets.labels import Label, Link, button, literal, tip
+from tokenworth_desktop.widgets.layouts import STRETCH, column, row
+from tokenworth_desktop.widgets.table_view import TableView
+
+_KINDS = ("own", "rent", "api")
+_ABOUT = fields_of(Search)
+
+
+class SearchTab(WorkedTab):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "Searching the catalog…")
+        self.notes = Label("", wrap=True)
+        self.table = TableView(scrolls=True, sortable=True, titled=False)
+        self.table.setMinimumHeight(170)
+        self.table.row_selected.connect(self._offer)
+        self.table.row_activated.connect(self._add)
+        self._add_button = button("Add to the case", self._add)
+        self._left_out = Link("", self._show_left_out)
+        listing = column(
+            self.notes, self.table, row(self._left_out, STRETCH, self._add_button), grow=self.table
+        )
+        self.lay_out(listing, grow=listing, controls=(_Rules(session),))
+
+    def work(self, comparison: Comparison, progress: Progress) -> SearchReport:
+        return search(comparison.case, progress)
+
+    def show_result(self, comparison: Comparison, result: SearchReport) -> None:
+        self.result = result
+        self.notes.say(" ".join(result.notes))
+        self.table.show_table(search_table(result))
+        self._left_out.setText(f"Why {len(result.left_out)} were left out…")
+        self._left_out.setVisible(bool(result.left_out))
+        self.table.select_row(result.ranked.index(result.comparison.best or result.ranked[0]))
+        self._offer()
+
+    def _addable(self) -> bool:
+        report, position = self.result, self.table.current_row
+        if report is None or position is None or len(self.session.case.options) + 2 > MAX_OPTIONS:
+            return False
+        return report.ranked[position].name not in report.in_case
+
+    def _offer(self) -> None:
+        self._add_button.setEnabled(self._addable())
+
+    def _add(self) -> None:
+        if self._addable():
+            case = with_result(self.session.case, self.result, self.result.ranked[self.table.current_row])
+            self.session.apply(case, "Add option")
+            self.session.select(option=len(case.options) - 1)
+
+    def _show_left_out(self) -> None:
+        if self.result:
+            dialog, table = (
+                Dialog(self, "Left out of the search", (900, 520)),
+                TableView(scrolls=True, sortable=True, titled=False),
+            )
+            table.show_table(left_out_table(self.result))
+            dialog.lay_out(table, grow=table)
+            dialog.open()
+
+
+class _Rules(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._kinds = {kind: FlagEdit(KIND_WORDS[kind]) for kind in _KINDS}
+        self._flags = {"spot": FlagEdit("Spot rates"), "directional": FlagEdit("Loose figures")}
+        self._location = ChoiceEdit(
+            _ABOUT["location"].label,
+            lambda: choices_for(session.case, ("search", "location")),
+            none=LEFT_OUT["location"],
+        )
+        self._providers, self._menu = QPushButton(), QMenu(self)
+        self._providers.setAccessibleName("Providers")
+        self._providers.setMenu(self._menu)
+        self._menu.aboutToShow.connect(self._list_providers)
+        for kind, box in self._kinds.items():
+            box.edited.connect(partial(self._allow, "without_kinds", kind))
+        editors: dict[str, FlagEdit | ChoiceEdit] = {**self._flags, "location": self._location}
+        for key, editor in editors.items():
+            editor.setToolTip(tip(_ABOUT[key].help))
+            editor.edited.connect(partial(self._set, key))
+        self.setLayout(
+            row(
+                *self._kinds.values(),
+                *self._flags.values(),
+                self._providers,
+                Label("Data stays in"),
+                self._location,
+                grow=self._location,
+            )
+        )
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _set(self, key: str, value: object) -> None:
+        self._session.apply(with_value(self._session.case, ("search", key), value or None), "Search rule")
+
+    def _allow(self, key: str, name: str, allowed: bool) -> None:
+        others = [each for each in getattr(self._session.case.search, key) if each != name]
+        self._set(key, others if allowed else [*others, name])
+
+    def _list_providers(self) -> None:
+        self._menu.clear()
+        barred = self._session.case.search.without_providers
+        for name in sorted({*providers_for(self._session.case.model), *barred}, key=str.casefold):
+            action = self._menu.addAction(literal(name))
+            action.setCheckable(True)
+            action.setChecked(name not in barred)
+            action.toggled.connect(partial(self._allow, "without_providers", name))
+
+    def _refresh(self) -> None:
+        rules = self._session.case.search
+        for kind, box in self._kinds.items():
+            box.show_value(kind not in rules.without_kinds)
+        for key, box in self._flags.items():
+            box.show_value(getattr(rules, key))
+        self._location.show_value(rules.location)
+        barred = len(rules.without_providers)
+        self._providers.setText(
+            f"All but {barred} providers"
+            if barred > 1
+            else "All but 1 provider"
+            if barred
+            else "All providers"
+        )

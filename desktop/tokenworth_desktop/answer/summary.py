@@ -1,0 +1,149 @@
+"""The verdict and its four figures, or what stands in their way."""
+
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
+
+from tokenworth import words
+from tokenworth.analysis.verdict import KeyFigure, Verdict, verdict
+from tokenworth.errors import InputError
+from tokenworth.validation import place_in_words
+from tokenworth_desktop import theme
+from tokenworth_desktop.features import feature
+from tokenworth_desktop.inputs.fields import sentence
+from tokenworth_desktop.session import RefreshNeeded, Session
+from tokenworth_desktop.widgets.labels import Label, Link, ShortLabel, tip
+from tokenworth_desktop.widgets.layouts import column, row
+
+_LABELS = ("Cheapest", "Per million output tokens", "Break-even volume", "Payback")
+_MOST_CAUTIONS_SHOWN = 2
+
+
+class Summary(QWidget):
+    field_wanted = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.verdict: Verdict | None = None
+        self.headline, self.detail = (
+            Label("", scale=1.65, bold=True, wrap=True),
+            Label("", scale=1.12, wrap=True),
+        )
+        self.warnings, self._all_notes = Label("", "warning", wrap=True), Label("", "muted", 0.92, wrap=True)
+        self._first_note = ShortLabel("", "muted", 0.92)
+        self._more, self._mend = Link("", self._toggle_notes), Link("", self._go_to_problem)
+        self._notes_open = False
+        self.cards = [Card(session) for _ in _LABELS]
+        for label in (self.headline, self.detail):
+            label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        notes = row(self._mend, self._first_note, self._all_notes, self._more)
+        notes.setStretchFactor(self._first_note, 1)
+        notes.setStretchFactor(self._all_notes, 1)
+        notes.setAlignment(self._more, Qt.AlignmentFlag.AlignTop)
+        words_part = column(self.headline, self.detail, self.warnings, notes, spacing=2)
+        self.setLayout(column(words_part, row(*self.cards), spacing=6))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        comparison, problem = self._session.comparison, self._session.problem
+        self.verdict = None
+        self._show_figures([])
+        if comparison:
+            self.verdict = verdict(comparison)
+            self.headline.say(self.verdict.headline, "text")
+            self.detail.say(self.verdict.detail)
+            self._show_figures(self.verdict.figures)
+        elif problem:
+            self._show_problem(problem)
+        self._mend.setVisible(
+            problem is not None and (bool(problem.path) or isinstance(problem, RefreshNeeded))
+        )
+        self._show_notes()
+
+    def _show_problem(self, problem: InputError) -> None:
+        stale = isinstance(problem, RefreshNeeded)
+        self.headline.say("Newer catalog figures need your approval." if stale else "No answer yet.", "error")
+        place = place_in_words(self._session.case, problem.path)
+        text = sentence(place, problem.problem)
+        self.detail.say(text if text.startswith(place) else f"{place}: {problem.problem}")
+        self._mend.setText("Review the new figures…" if stale else "Show me the field")
+
+    def _show_figures(self, figures: list[KeyFigure]) -> None:
+        for position, card in enumerate(self.cards):
+            card.show_figure(
+                figures[position] if figures else KeyFigure(_LABELS[position], words.UNKNOWN, "")
+            )
+
+    def _show_notes(self) -> None:
+        cautions = self.verdict.cautions if self.verdict else []
+        serious = [each.text for each in cautions if each.serious][:_MOST_CAUTIONS_SHOWN]
+        rest = [each.text for each in cautions[len(serious) :]]
+        self.warnings.say(" ".join(serious))
+        self._all_notes.say("\n".join(rest) if self._notes_open else "")
+        self._first_note.setText(rest[0] if rest else "")
+        self._first_note.setHidden(self._notes_open and bool(rest))
+        self._more.setText("Fewer notes" if self._notes_open else f"{words.plural(len(rest), 'note')}  ›")
+        self._more.setVisible(bool(rest))
+
+    def _toggle_notes(self) -> None:
+        self._notes_open = not self._notes_open
+        self._show_notes()
+
+    def _go_to_problem(self) -> None:
+        problem = self._session.problem
+        if isinstance(problem, RefreshNeeded):
+            feature("refreshing:review_catalog_changes")(self, self._session)
+        elif problem:
+            self.field_wanted.emit(problem.path)
+
+
+class Card(QAbstractButton):
+    """A key figure. Pressing it explains the figure."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.figure = KeyFigure("", "", "")
+        self._fonts = (theme.font(0.88), theme.font(1.55, bold=True), theme.font(0.88))
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._session = session
+        self.clicked.connect(self._explain)
+
+    def _explain(self) -> None:
+        if self.figure.explain:
+            self._session.explain_requested.emit(self.figure.explain)
+
+    def show_figure(self, figure: KeyFigure) -> None:
+        self.figure = figure
+        self.setAccessibleName(f"{figure.label}: {figure.text}, {figure.caption}")
+        self.setToolTip(
+            tip(f"{figure.text}: {figure.caption}.\nClick to see how it is worked out.")
+            if figure.explain
+            else ""
+        )
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(160, sum(QFontMetrics(font).height() for font in self._fonts) + 12)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        lit = self.figure.explain and (self.underMouse() or self.hasFocus())
+        painter.setPen(QPen(theme.colour("accent" if lit else "rule"), 1))
+        painter.setBrush(theme.colour("surface"))
+        painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+        top, room = 6, self.width() - 20
+        for position, text in enumerate((self.figure.label, self.figure.text, self.figure.caption)):
+            painter.setFont(self._fonts[position])
+            painter.setPen(theme.colour("text" if position == 1 else "muted"))
+            metrics = painter.fontMetrics()
+            painter.drawText(
+                10, top + metrics.ascent(), metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+            )
+            top += metrics.height()

@@ -1,0 +1,158 @@
+"""What the answer's tabs have in common: they work only while seen, and never show an old result as current."""
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from tokenworth.analysis import Comparison
+from tokenworth.errors import TokenworthError
+from tokenworth.progress import Progress
+from tokenworth_desktop import theme
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets.labels import Label, Link
+from tokenworth_desktop.widgets.layouts import STRETCH, Part, column, panel, row, scrolling
+from tokenworth_desktop.widgets.table_view import TableView
+from tokenworth_desktop.widgets.worker import WorkBar, Worker
+
+# Long enough that work does not start between two keystrokes.
+_PAUSE_MS = 120
+
+
+class Veil(QWidget):
+    """Lies over results that belong to earlier inputs."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self._over, self._text = over, ""
+        over.installEventFilter(self)
+        self.hide()
+
+    def cover(self, text: str | None) -> None:
+        """None uncovers."""
+        self._text = text or ""
+        self.setAccessibleName(self._text)
+        self.setGeometry(self._over.rect())
+        self.setHidden(text is None)
+        self.raise_()
+        self.update()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.setGeometry(self._over.rect())
+        return False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter = QPainter(self)
+        painter.fillRect(self.rect(), theme.faded(theme.colour("surface"), 0.9))
+        painter.setPen(theme.colour("muted"))
+        painter.setFont(theme.font(1.15))
+        painter.drawText(self.visibleRegion().boundingRect(), Qt.AlignmentFlag.AlignCenter, self._text)
+
+
+class AnswerTab(QWidget):
+    """Subclasses call `lay_out` once and implement `show_answer`, which also follows the selection."""
+
+    follows_selection = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._shown: object = None
+        session.changed.connect(self.refresh)
+        session.selection_changed.connect(self.refresh)
+
+    def lay_out(self, *parts: Part, grow: Part = None, controls: tuple[Part, ...] = ()) -> None:
+        """`controls` stand above the results and stay usable while those are out of date."""
+        self.results = panel(column(*parts, *([] if grow else [STRETCH]), spacing=16, grow=grow))
+        self.veil = Veil(self.results)
+        self.page = scrolling(column(*controls, self.results, spacing=10, margin=14, grow=self.results))
+        self.setLayout(column(self.page))
+        for table in self.findChildren(TableView):
+            table.explain_requested.connect(self.session.explain_requested)
+
+    def show_answer(self, comparison: Comparison) -> None:
+        raise NotImplementedError
+
+    def show_again(self) -> None:
+        """For a change of view that is no change of case."""
+        self._shown = None
+        self.refresh()
+
+    def refresh(self) -> None:
+        session = self.session
+        selection = (session.selected_option, session.selected_workload) if self.follows_selection else None
+        if not self.isVisible() or (session.comparison, selection) == self._shown:
+            return
+        self._shown = (session.comparison, selection)
+        self.veil.cover(None if session.comparison else "Out of date until the input is mended")
+        if session.comparison:
+            self.show_answer(session.comparison)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
+
+
+class WorkedTab(AnswerTab):
+    """A tab whose result takes time. `work` runs on another thread, and must touch no widget."""
+
+    follows_selection = False
+
+    def __init__(self, session: Session, doing: str) -> None:
+        super().__init__(session)
+        self.worker = Worker(self)
+        self.result: Any = None  # for the inputs on screen; None until there is one
+        self._bar, self._trouble = WorkBar(self.worker, doing), Label("", "error", wrap=True)
+        self._again = Link("Stopped. Work it out again", self._begin)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._begin)
+        self._bar.cancelled.connect(self._stopped)
+        self._trouble.hide()
+        self._again.hide()
+        self._for: Comparison | None = None
+        session.changed.connect(self._abandon)
+
+    def lay_out(self, *parts: Part, grow: Part = None, controls: tuple[Part, ...] = ()) -> None:
+        super().lay_out(*parts, grow=grow, controls=controls)
+        # On the veil, so that the page does not jump when they come and go.
+        self.veil.setLayout(column(self._bar, row(self._again, STRETCH), self._trouble, STRETCH))
+
+    def work(self, comparison: Comparison, progress: Progress) -> Any:
+        raise NotImplementedError
+
+    def show_result(self, comparison: Comparison, result: Any) -> None:
+        raise NotImplementedError
+
+    def show_answer(self, comparison: Comparison) -> None:
+        first = self._for is None
+        self.worker.cancel()
+        self._for, self.result = comparison, None
+        self._trouble.hide()
+        self._again.hide()
+        self.veil.cover("")
+        self._pause.start(0 if first else _PAUSE_MS)
+
+    def _abandon(self) -> None:
+        if self.session.comparison is not self._for:
+            self._pause.stop()
+            self.worker.cancel()
+            self.result = self._shown = None
+
+    def _begin(self) -> None:
+        self._again.hide()
+        if comparison := self.session.comparison:
+            self.worker.start(lambda progress: self.work(comparison, progress), self._finish, self._fail)
+
+    def _finish(self, result: Any) -> None:
+        assert self._for
+        self.show_result(self._for, result)
+        self.result = result
+        self.veil.cover(None)
+
+    def _stopped(self) -> None:
+        self._again.show()
+
+    def _fail(self, error: TokenworthError) -> None:
+        self._trouble.say(str(error))

@@ -1,0 +1,94 @@
+"""Adds an option, from the catalog or by hand."""
+
+from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+
+from tokenworth.analysis.candidates import Row, offers_for, option_for
+from tokenworth.case.edits import with_option
+from tokenworth.case.options import KINDS, Option
+from tokenworth.errors import InputError, KeyPath
+from tokenworth.exports.offer_tables import offers_table
+from tokenworth.plan.starting import with_new_option
+from tokenworth_desktop.inputs.form import Form
+from tokenworth_desktop.inputs.options import WAYS_TO_ADD
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets.dialogs import Dialog
+from tokenworth_desktop.widgets.labels import Label
+from tokenworth_desktop.widgets.layouts import STRETCH, column, panel
+from tokenworth_desktop.widgets.table_view import TableView
+
+_HARDWARE = ["accelerator", "accelerator_count", "output_tps", "idle_w", "load_w"]
+_BY_HAND = {
+    "own": ("Own system", ["price", *_HARDWARE]),
+    "lease": ("Leased system", ["lease_payment", "term_months", *_HARDWARE]),
+    "rent": ("Rented GPUs", ["gpu_hour_price", "gpus", "accelerator", "output_tps"]),
+    "api": ("API", ["input_price", "output_price", "cached_price"]),
+    "seats": ("Subscriptions", ["seats", "seat_price"]),
+}
+
+
+class AddOptionDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session, kind: str) -> None:
+        super().__init__(parent, f"Add {WAYS_TO_ADD[kind][0].lower()}{WAYS_TO_ADD[kind][1:-1]}")
+        self._session, self._kind = session, kind
+        self._offers = offers_for(kind, session.case.model)
+        self._listed: list[Row] = []
+        self._trouble = Label("", "error", wrap=True)
+        self.tabs = QTabWidget()
+        if self._offers:
+            self.tabs.addTab(self._catalog_page(), "From the catalog")
+        self.tabs.addTab(self._hand_page(), "By hand")
+        self.tabs.setTabBarAutoHide(True)
+        self.lay_out(self.tabs, self._trouble, ok="Add", grow=self.tabs)
+        self._trouble.hide()
+        self.resize(*((860, 540) if self._offers else (460, 260)))
+        if self._offers:
+            self._search.setFocus()
+
+    def _catalog_page(self) -> QWidget:
+        self._search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self._search.setAccessibleName("Search the catalog")
+        self._search.textChanged.connect(self._list)
+        self.offers = TableView(scrolls=True, sortable=True, titled=False)
+        self.offers.row_activated.connect(self.accept)
+        self._list("")
+        return panel(column(self._search, self.offers, margin=10, grow=self.offers))
+
+    def _list(self, wanted: str) -> None:
+        table, self._listed = offers_table(self._offers, wanted)
+        self.offers.show_table(table)
+        if self._listed:
+            self.offers.select_row(0)
+
+    def _hand_page(self) -> QWidget:
+        """Edits a trial copy of the case, so that the fields check themselves as they do in the window."""
+        name, keys = _BY_HAND[self._kind]
+        blank = KINDS[self._kind].model_validate({"kind": self._kind, "name": name})
+        self._trial = Session(with_option(self._session.case, blank), self)
+        self._place: KeyPath = ("options", len(self._session.case.options))
+        form = Form(self._trial).add(KINDS[self._kind], self._place, ["name", *keys])
+        form.setMaximumWidth(480)
+        hint = (
+            "Choose an accelerator to have the throughput estimated, or type one."
+            if "output_tps" in keys
+            else ""
+        )
+        return panel(column(form, Label(hint, "muted", 0.9, wrap=True), STRETCH, margin=14))
+
+    def accept(self) -> None:
+        try:
+            case = with_new_option(self._session.case, self._chosen())
+        except InputError as error:
+            self._trouble.say(error.problem)
+            return
+        self._session.apply(case, "Add option")
+        self._session.select(option=len(case.options) - 1)
+        super().accept()
+
+    def _chosen(self) -> Option:
+        if self._offers and self.tabs.currentIndex() == 0:
+            if self.offers.current_row is None or not self._listed:
+                raise InputError("Choose a row, or add the option by hand.")
+            return option_for(self._listed[self.offers.current_row], kind=self._kind)
+        if self._trial.problem and self._trial.problem.path[:2] == self._place:
+            raise InputError("Fill in the marked field first.")
+        return self._trial.case.options[-1].model_copy(update={"saved": None})

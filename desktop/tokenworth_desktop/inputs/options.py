@@ -1,0 +1,114 @@
+"""The list of options, and the selected one's form."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QListWidget, QMenu, QPushButton, QWidget
+
+from tokenworth.case.edits import with_option, without_option
+from tokenworth.case.options import KIND_WORDS
+from tokenworth.case.schema import MAX_OPTIONS
+from tokenworth.exports.shapes import option_colour
+from tokenworth_desktop import theme
+from tokenworth_desktop.features import feature
+from tokenworth_desktop.inputs.option_form import OptionForm
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets.labels import Link, heading
+from tokenworth_desktop.widgets.layouts import STRETCH, column, follow_in_tab_order, row
+
+WAYS_TO_ADD = {
+    "own": "A system to buy…",
+    "lease": "A system to lease…",
+    "rent": "GPUs to rent…",
+    "api": "An API…",
+    "seats": "A subscription…",
+}
+_MOST_ROWS_SHOWN = 6
+
+
+class OptionsSection(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.forms: dict[str, OptionForm] = {}
+        self._rows: list[str] = []
+        self.list = QListWidget()
+        self.list.setAccessibleName("Options")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.currentRowChanged.connect(self._select)
+        self._add = QPushButton("Add")
+        self._add.setAccessibleName("Add option")
+        self._add.setMenu(menu := QMenu(self._add))
+        for kind, text in WAYS_TO_ADD.items():
+            menu.addAction(text, partial(self.add, kind))
+        self._duplicate, self._remove = Link("Duplicate", self.duplicate), Link("Remove", self.remove)
+        self._box = column(
+            row(heading("Options"), STRETCH, self._duplicate, self._remove, self._add), self.list, spacing=5
+        )
+        self.setLayout(self._box)
+        session.changed.connect(self._refresh)
+        session.selection_changed.connect(self._refresh)
+        self._refresh()
+
+    def add(self, kind: str) -> None:
+        if len(self._session.case.options) < MAX_OPTIONS:
+            feature("inputs.add_option:AddOptionDialog")(self, self._session, kind).open()
+
+    def duplicate(self) -> None:
+        session = self._session
+        if 0 < len(session.case.options) < MAX_OPTIONS:
+            session.apply(
+                with_option(session.case, session.case.options[session.selected_option]), "Duplicate option"
+            )
+            session.select(option=len(session.case.options) - 1)
+
+    def remove(self) -> None:
+        if self._session.case.options:
+            self._session.apply(
+                without_option(self._session.case, self._session.selected_option), "Remove option"
+            )
+
+    def _select(self, position: int) -> None:
+        if position >= 0:
+            self._session.select(option=position)
+
+    def _refresh(self) -> None:
+        options, selected = self._session.case.options, self._session.selected_option
+        rows = [f"{KIND_WORDS[each.kind]}:  {each.name}" for each in options]
+        self.list.blockSignals(True)
+        if rows != self._rows:
+            self._rows = rows
+            self.list.clear()
+            self.list.addItems(rows)
+            for position in range(len(rows)):
+                self.list.item(position).setIcon(_dot(option_colour(position)))
+            height = self.list.sizeHintForRow(0) * min(len(rows), _MOST_ROWS_SHOWN)
+            self.list.setFixedHeight(max(height, 0) + 2 * self.list.frameWidth() + 2)
+        self.list.setCurrentRow(selected)
+        self.list.blockSignals(False)
+        self.list.setVisible(bool(options))
+        self._add.setEnabled(len(options) < MAX_OPTIONS)
+        self._duplicate.setEnabled(0 < len(options) < MAX_OPTIONS)
+        self._remove.setEnabled(bool(options))
+        kind = options[selected].kind if options else None
+        if kind and kind not in self.forms:
+            self.forms[kind] = OptionForm(self._session, kind)
+            self._box.addWidget(self.forms[kind])
+            follow_in_tab_order(self.list, self.forms[kind])
+        for each, form in sorted(self.forms.items(), key=lambda entry: entry[0] == kind):
+            form.setVisible(each == kind)
+
+
+def _dot(colour: str) -> QIcon:
+    picture = QPixmap(32, 32)
+    picture.fill(Qt.GlobalColor.transparent)
+    painter = QPainter(picture)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(theme.colour("surface"))
+    painter.setBrush(theme.series_colour(colour))
+    painter.drawEllipse(QPointF(16, 16), 10, 10)
+    painter.end()
+    icon = QIcon(picture)
+    icon.addPixmap(picture, QIcon.Mode.Selected)
+    return icon

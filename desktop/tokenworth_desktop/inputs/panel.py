@@ -1,0 +1,50 @@
+"""All inputs in one scrolling column."""
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from tokenworth.errors import KeyPath
+from tokenworth_desktop import theme
+from tokenworth_desktop.features import feature
+from tokenworth_desktop.inputs.fields import Field
+from tokenworth_desktop.inputs.form import Form
+from tokenworth_desktop.inputs.options import OptionsSection
+from tokenworth_desktop.inputs.usage import UsageSection
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets.layouts import STRETCH, Fold, column, scrolling
+
+
+class InputsPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.usage, self.options = UsageSection(session), OptionsSection(session)
+        self.finance = Fold(
+            "Finance, country and name", lambda: feature("inputs.finance:FinanceSection")(session)
+        )
+        self.finance.toggle.setFont(theme.font(1.08, bold=True))
+        sections = column(self.usage, self.options, self.finance, STRETCH, spacing=10, margin=12)
+        self._page = scrolling(sections, on_paper=False)
+        self.setLayout(column(self._page))
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Staff and other costs") * 3 + 10)
+
+    def go_to(self, path: KeyPath) -> None:
+        """Selects, unfolds and focuses the field at `path`."""
+        section = path[0] if path else None
+        if section == "options" and len(path) > 1:
+            self._session.select(option=int(path[1]))
+        elif section == "workloads" and len(path) > 1:
+            self._session.select(workload=int(path[1]))
+        if self._field_for(path) is None:
+            option_folds = [form.more for form in self.options.forms.values() if form.isVisible()]
+            folds = {"options": option_folds, "workloads": [self.usage.more], "demand": [self.usage.more]}
+            for fold in folds.get(str(section), [self.finance]):
+                fold.set_open(True)
+        if field := self._field_for(path):
+            field.editor.setFocus()
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            self._page.ensureWidgetVisible(field.message if field.message.isVisible() else field.editor)
+
+    def _field_for(self, path: KeyPath) -> Field | None:
+        fields = (field for form in self.findChildren(Form) if form.isVisible() for field in form.fields)
+        return next((field for field in fields if field.applies() and field.owns(path)), None)

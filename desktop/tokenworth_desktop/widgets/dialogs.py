@@ -1,0 +1,122 @@
+"""Questions, messages and file choosers. Call them through the module, so that tests can stand in for the user."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QPushButton, QWidget
+
+from tokenworth.errors import SaveError
+from tokenworth_desktop.settings import settings
+from tokenworth_desktop.widgets.layouts import Part, column
+
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def ask(
+    parent: QWidget | None, question: str, detail: str, *answers: str, cancel: str = "Cancel"
+) -> str | None:
+    """The answer chosen, or None for `cancel`. The first answer is the default."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "Tokenworth", "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{question}\n\n{detail}".strip())
+    buttons = {box.addButton(each, QMessageBox.ButtonRole.AcceptRole): each for each in answers}
+    box.setEscapeButton(dismiss := box.addButton(cancel, QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(next(iter(buttons), dismiss))
+    box.exec()
+    chosen = next((each for made, each in buttons.items() if made is box.clickedButton()), None)
+    box.deleteLater()
+    return chosen
+
+
+def tell(parent: QWidget | None, what: str, detail: str = "") -> None:
+    ask(parent, what, detail, cancel="OK")
+
+
+def choose_files(parent: QWidget, title: str, kinds: str, *, several: bool = False) -> list[Path]:
+    """`kinds` is a Qt filter, such as "Workbooks (*.xlsx)"."""
+    if several:
+        names = QFileDialog.getOpenFileNames(parent, title, str(_last_folder()), kinds)[0]
+    else:
+        names = [QFileDialog.getOpenFileName(parent, title, str(_last_folder()), kinds)[0]]
+    return [_remembered(Path(name)) for name in names if name]
+
+
+def choose_target(parent: QWidget, title: str, suggested: Path, kinds: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(_last_folder() / suggested), kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    # The dialog adds the ending itself, so that its question about replacing a file is about the right one.
+    dialog.setDefaultSuffix(suggested.suffix)
+    chosen = _remembered(Path(dialog.selectedFiles()[0])) if dialog.exec() else None
+    dialog.deleteLater()
+    return chosen
+
+
+def file_name(title: str, suffix: str) -> Path:
+    """A user's title as a name that every system accepts."""
+    name = " ".join(re.sub(r'[<>:"/\\|?*\x00-\x1f]', " ", title).split())[:80].strip(" .") or "Untitled"
+    return Path(("_" if _RESERVED_ON_WINDOWS.fullmatch(name) else "") + name + suffix)
+
+
+def save_somewhere(
+    parent: QWidget,
+    title: str,
+    suggested: Path,
+    kinds: str,
+    write: Callable[[Path], object],
+    target: Path | None = None,
+) -> Path | None:
+    """Asks where, unless `target` says, and offers another try or another place whenever `write` fails."""
+    while target := target or choose_target(parent, title, suggested, kinds):
+        try:
+            write(target)
+        except SaveError as error:
+            answer = ask(parent, str(error), "Nothing has been lost.", "Save somewhere else…", "Try again")
+            if answer is None:
+                return None
+            target = target if answer == "Try again" else None
+        else:
+            return target
+    return None
+
+
+def open_outside(target: Path | str) -> None:
+    """A file in its own program, or a web page in the browser. Other kinds of address are not followed."""
+    url = QUrl.fromLocalFile(str(target)) if isinstance(target, Path) else QUrl(target)
+    if isinstance(target, Path) or url.scheme() in ("http", "https"):
+        QDesktopServices.openUrl(url)
+
+
+class Dialog(QDialog):
+    """Shown with `open()` (or `show()` to stay beside the window), never `exec()`; deleted when closed."""
+
+    def __init__(self, parent: QWidget | None, title: str, size: tuple[int, int] | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.buttons = QDialogButtonBox()
+        self.buttons.rejected.connect(self.reject)
+        self.buttons.accepted.connect(self.accept)
+        self.ok: QPushButton | None = None
+        if size:
+            self.resize(*size)
+
+    def lay_out(self, *parts: Part, ok: str = "", grow: Part = None) -> None:
+        """With `ok`, the buttons are that and Cancel; without, only Close."""
+        if ok:
+            self.ok = self.buttons.addButton(ok, QDialogButtonBox.ButtonRole.AcceptRole)
+            self.ok.setDefault(True)
+        self.buttons.addButton("Cancel" if ok else "Close", QDialogButtonBox.ButtonRole.RejectRole)
+        self.setLayout(column(*parts, self.buttons, spacing=10, margin=16, grow=grow))
+
+
+def _last_folder() -> Path:
+    documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    return Path(str(settings().value("folder", documents)))
+
+
+def _remembered(path: Path) -> Path:
+    settings().setValue("folder", str(path.parent))
+    return path

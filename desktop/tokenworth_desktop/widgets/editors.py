@@ -1,0 +1,216 @@
+"""Editors for one value. Each says `edited(value)` for the user's changes only, and has `show_value`."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit, QSizePolicy, QWidget
+
+from tokenworth.errors import InputError
+from tokenworth.typed_numbers import as_typed, read_decimal
+from tokenworth_desktop import theme
+
+Choices = Sequence[tuple[str, Any]]
+
+
+def decimal_mark() -> str:
+    return "," if QLocale().decimalPoint() == "," else "."
+
+
+def _outline(widget: QWidget) -> None:
+    painter = QPainter(widget)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(theme.colour("error"), 2))
+    painter.drawRoundedRect(widget.rect().adjusted(1, 1, -1, -1), 3, 3)
+
+
+class TextEdit(QLineEdit):
+    edited = Signal(object)
+    mistyped = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.marked = False
+        self._unit = ""
+        self.setAccessibleName(name)
+        self.textEdited.connect(self._typed)
+
+    def show_value(self, value: Any) -> None:
+        if (text := self._text_of(value)) != self.text():
+            self.setText(text)
+            self.setCursorPosition(len(text) if self.hasFocus() else 0)
+
+    def set_unit(self, unit: str) -> None:
+        """Shown in grey at the right, while there is room."""
+        self._unit = unit
+        self.update()
+
+    def mark(self, wrong: bool) -> None:
+        if wrong != self.marked:
+            self.marked = wrong
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._unit:
+            painter = QPainter(self)
+            painter.setFont(theme.font(0.88))
+            painter.setPen(theme.colour("muted"))
+            used = self.fontMetrics().horizontalAdvance(self.text() or self.placeholderText()) + 16
+            unit = painter.fontMetrics().elidedText(
+                self._unit, Qt.TextElideMode.ElideRight, self.width() - used
+            )
+            right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            painter.drawText(self.rect().adjusted(0, 0, -6, 0), right, unit)
+            painter.end()
+        if self.marked:
+            _outline(self)
+
+    def _text_of(self, value: Any) -> str:
+        return "" if value is None else str(value)
+
+    def _typed(self, text: str) -> None:
+        self.edited.emit(text)
+
+
+class NumberEdit(TextEdit):
+    """Takes what people type, in a schema's style. Empty is None; `exact` gives Decimals."""
+
+    def __init__(self, name: str, style: str = "number", *, unit: str = "", exact: bool = False) -> None:
+        super().__init__(name)
+        self._style, self._exact = style, exact
+        self.set_unit(unit)
+
+    def value(self) -> Any:
+        """Raises `InputError` if the text is not a number."""
+        if not self.text().strip():
+            return None
+        number = read_decimal(self.text(), decimal_mark=decimal_mark(), percent=self._style == "share")
+        if self._style != "whole":
+            return number if self._exact else float(number)
+        if number != number.to_integral_value():
+            raise InputError(f'"{self.text().strip()}" is not a whole number. Type one.')
+        return int(number)
+
+    def _text_of(self, value: float | Decimal | None) -> str:
+        return "" if value is None else as_typed(value, self._style, decimal_mark())
+
+    def _typed(self, text: str) -> None:
+        try:
+            value = self.value()
+        except InputError as error:
+            self.mistyped.emit(error.problem)
+        else:
+            self.edited.emit(value)
+
+
+class ChoiceEdit(QComboBox):
+    """`choices` gives (text, value) pairs, and is not called until the user comes to the list."""
+
+    edited = Signal(object)
+
+    def __init__(
+        self, name: str, choices: Callable[[], Choices], *, searchable: bool = False, none: str = ""
+    ) -> None:
+        super().__init__()
+        self.marked = False
+        self._choices, self._none = choices, none
+        self._value: Any = None
+        self._listed: Choices = []
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMaxVisibleItems(18)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(6)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.activated.connect(self._picked)
+        if searchable:
+            self._make_searchable()
+
+    def value(self) -> Any:
+        return self._value
+
+    def show_value(self, value: Any, text: str | None = None) -> None:
+        """`text` stands for the value until the list has been loaded."""
+        self._value = value
+        if value not in (each for _, each in self._listed):
+            self._list([(text or (self._none if value is None else str(value)), value)])
+            if self.hasFocus():
+                self.load()
+        self.setCurrentIndex([each for _, each in self._listed].index(value))
+        if edit := self.lineEdit():
+            edit.setCursorPosition(0)
+
+    def mark(self, wrong: bool) -> None:
+        self.marked = wrong
+        self.update()
+
+    def load(self) -> None:
+        choices = [*([(self._none, None)] if self._none else []), *self._choices()]
+        if self._value not in (each for _, each in choices):
+            choices.insert(0, (self.currentText(), self._value))
+        if choices != self._listed:
+            self._list(choices)
+            self.setCurrentIndex([each for _, each in choices].index(self._value))
+
+    def showPopup(self) -> None:
+        self.load()
+        widest = max(
+            (self.fontMetrics().horizontalAdvance(text) for text, _ in self._listed[:200]), default=0
+        )
+        self.view().setMinimumWidth(min(widest + 48, 560))
+        super().showPopup()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.load()
+        super().focusInEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling the form must not change a choice on the way.
+        event.ignore()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self.marked:
+            _outline(self)
+
+    def _list(self, choices: Choices) -> None:
+        self._listed = choices
+        self.clear()
+        self.addItems([text for text, _ in choices])
+
+    def _picked(self, index: int) -> None:
+        if 0 <= index < len(self._listed) and (self._listed[index][1] != self._value or self.marked):
+            self._value = self._listed[index][1]
+            self.edited.emit(self._value)
+
+    def _make_searchable(self) -> None:
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        completer, edit = self.completer(), self.lineEdit()
+        assert completer and edit
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+        edit.setAccessibleName(self.accessibleName())
+        edit.editingFinished.connect(self._settle)
+
+    def _settle(self) -> None:
+        """Text that names a choice picks it. Other text gives way, so the box never shows what is not in force."""
+        self._picked(self.findText(self.currentText().strip(), Qt.MatchFlag.MatchFixedString))
+        self.show_value(self._value)
+
+
+class FlagEdit(QCheckBox):
+    edited = Signal(object)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.clicked.connect(lambda: self.edited.emit(self.isChecked()))
+
+    def show_value(self, value: Any) -> None:
+        self.setChecked(bool(value))
+
+    def mark(self, wrong: bool) -> None:
+        """A tick cannot be mistyped."""

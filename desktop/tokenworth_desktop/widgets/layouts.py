@@ -1,0 +1,87 @@
+"""Rows, columns, folds and scrolling pages."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLayout, QScrollArea, QVBoxLayout, QWidget
+
+from tokenworth_desktop.widgets.labels import Link
+
+STRETCH = None
+Part = QWidget | QLayout | None
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def row(*parts: Part, spacing: int = 8, margin: int = 0, grow: Part = None) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin, grow)
+
+
+def column(*parts: Part, spacing: int = 8, margin: int = 0, grow: Part = None) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin, grow)
+
+
+def panel(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def scrolling(layout: QLayout, *, on_paper: bool = True) -> QScrollArea:
+    """A page that scrolls up and down only. `on_paper` gives it the ground of tables and charts."""
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(page := panel(layout))
+    if on_paper:
+        page.setBackgroundRole(QPalette.ColorRole.Base)
+    return area
+
+
+def _filled(box: Box, parts: tuple[Part, ...], spacing: int, margin: int, grow: Part) -> Box:
+    box.setSpacing(spacing)
+    box.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QWidget):
+            box.addWidget(part, int(part is grow))
+        else:
+            box.addLayout(part, int(part is grow))
+    return box
+
+
+class Fold(QWidget):
+    """Content that is built only when it is first opened."""
+
+    def __init__(self, title: str, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._title, self._build = title, build
+        self.content: QWidget | None = None
+        self.toggle = Link("", lambda: self.set_open(self.toggle.isChecked()))
+        self.toggle.setCheckable(True)
+        self.toggle.setAccessibleName(title)
+        self._box = column(self.toggle, spacing=4)
+        self.setLayout(self._box)
+        self.set_open(False)
+
+    def set_open(self, opened: bool) -> None:
+        if opened and self.content is None:
+            self.content = self._build()
+            self._box.addWidget(self.content)
+            follow_in_tab_order(self.toggle, self.content)
+        if self.content:
+            self.content.setVisible(opened)
+        self.toggle.setChecked(opened)
+        self.toggle.setText(f"{self._title}  {'‹' if opened else '›'}")
+
+
+def follow_in_tab_order(before: QWidget, content: QWidget) -> None:
+    """Qt puts widgets that are built late at the end of the Tab order, wherever they stand."""
+    for widget in content.findChildren(QWidget):
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is before.window():
+            QWidget.setTabOrder(before, widget)
+            before = widget

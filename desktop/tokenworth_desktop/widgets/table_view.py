@@ -1,0 +1,250 @@
+"""Draws a `Table`: title, rows and note. It copies into a spreadsheet as numbers."""
+
+from PySide6.QtCore import QEvent, QModelIndex, QRect, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QFrame, QHeaderView, QMenu, QTableView, QWidget
+
+from tokenworth.exports.shapes import Cell, Table
+from tokenworth_desktop import theme
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.clipboard import copy_cells
+from tokenworth_desktop.widgets.labels import Label, ShortLabel
+from tokenworth_desktop.widgets.layouts import column
+from tokenworth_desktop.widgets.table_model import DOT_ROOM, PADDING, CellPainter, TableModel, wrap_flag
+
+_ROWS_MEASURED = 150
+_NARROWEST_TEXT = 110
+_HEADER_SCALE = 0.92
+_Bar = Qt.ScrollBarPolicy
+
+
+class TableView(QWidget):
+    """By default as tall as its rows, for a page that scrolls. With `scrolls` it fills its room, a line a row.
+
+    Signals give positions in the table's own rows, however the user has sorted them.
+    """
+
+    explain_requested = Signal(str)
+    row_selected = Signal(int)
+    row_activated = Signal(int)
+
+    def __init__(
+        self, *, scrolls: bool = False, sortable: bool = False, titled: bool = True, most_rows: int = 0
+    ) -> None:
+        super().__init__()
+        self._titled = titled
+        self.title, self.note = ShortLabel(scale=1.08, bold=True), Label("", "muted", 0.9, wrap=True)
+        self.grid = _Grid(scrolls, sortable, most_rows)
+        self.setLayout(
+            column(self.title, self.grid, self.note, spacing=4, grow=self.grid if scrolls else None)
+        )
+        self.title.hide()
+        self.note.hide()
+        self.grid.clicked.connect(self._follow)
+        self.grid.entered_by_key.connect(self._follow)
+        self.grid.doubleClicked.connect(self._activate)
+        self.grid.entered_by_key.connect(self._activate)
+        self.grid.selectionModel().currentRowChanged.connect(self._select)
+
+    @property
+    def table(self) -> Table:
+        return self.grid.source.table
+
+    @property
+    def current_row(self) -> int | None:
+        index = self.grid.currentIndex()
+        return self.grid.source.order[index.row()] if index.isValid() else None
+
+    def show_table(self, table: Table | None) -> None:
+        """None hides the view."""
+        self.setHidden(table is None)
+        if table is not None:
+            self.title.say(table.title if self._titled else "")
+            self.note.say(table.note)
+            self.grid.show_table(table)
+
+    def select_row(self, position: int) -> None:
+        self.grid.setCurrentIndex(self.grid.source.index(self.grid.source.order.index(position), 0))
+
+    def _follow(self, index: QModelIndex) -> None:
+        cell = self.grid.source.cell_at(index)
+        if cell.explain:
+            self.explain_requested.emit(cell.explain)
+        elif cell.url:
+            dialogs.open_outside(cell.url)
+
+    def _activate(self, index: QModelIndex) -> None:
+        self.row_activated.emit(self.grid.source.order[index.row()])
+
+    def _select(self, index: QModelIndex) -> None:
+        if index.isValid():
+            self.row_selected.emit(self.grid.source.order[index.row()])
+
+
+class _Header(QHeaderView):
+    def __init__(self, source: TableModel) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self._source = source
+        self.setFont(theme.font(_HEADER_SCALE))
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setMinimumSectionSize(20)
+
+    def paintSection(self, painter: QPainter, rect: QRect, position: int) -> None:
+        heading = self._source.table.columns[position]
+        text = heading.label
+        if self.isSortIndicatorShown() and self.sortIndicatorSection() == position:
+            text += " ↑" if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else " ↓"
+        painter.fillRect(rect, theme.colour("surface"))
+        painter.setPen(theme.colour("muted"))
+        painter.drawLine(rect.bottomLeft(), rect.bottomRight())
+        side = Qt.AlignmentFlag.AlignRight if heading.numeric else Qt.AlignmentFlag.AlignLeft
+        flags = int(side | Qt.AlignmentFlag.AlignBottom) | int(Qt.TextFlag.TextWordWrap)
+        painter.drawText(
+            rect.adjusted(PADDING // 2 if heading.numeric else PADDING, 0, -PADDING, -4), flags, text
+        )
+
+
+class _Grid(QTableView):
+    entered_by_key = Signal(QModelIndex)
+
+    def __init__(self, scrolls: bool, sortable: bool, most_rows: int) -> None:
+        super().__init__()
+        self._scrolls, self._most_rows = scrolls, most_rows
+        self.source = TableModel(self)
+        self._painter = CellPainter(self.source, wrap=not scrolls)
+        self._wanted: list[int] = []
+        self._text_widths: list[list[int]] = []
+        self.setHorizontalHeader(_Header(self.source))
+        self.setModel(self.source)
+        self.setItemDelegate(self._painter)
+        self.setShowGrid(False)
+        self.setMouseTracking(True)
+        self.setTabKeyNavigation(False)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        if scrolls:
+            self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        if sortable:
+            self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+            self.horizontalHeader().setSectionsClickable(True)
+            self.setSortingEnabled(True)
+
+    def show_table(self, table: Table) -> None:
+        self.source.show(table)
+        self.setAccessibleName(table.title)
+        plain, bold = self.fontMetrics(), QFontMetrics(theme.font(bold=True))
+        measured = table.rows[:_ROWS_MEASURED] if self._scrolls else table.rows
+        self._text_widths = [
+            [
+                (bold if row.style in ("strong", "heading") else plain).horizontalAdvance(cell.text)
+                + 2 * PADDING + 2 + (DOT_ROOM if row.colour and not position else 0)
+                for position, cell in enumerate(row.cells)
+            ]
+            for row in measured
+        ]  # fmt: skip
+        self._wanted = [
+            max((widths[i] for widths in self._text_widths), default=0) for i in range(len(table.columns))
+        ]
+        if not self._scrolls:
+            # Said outright: a bar that came and went would change the rows' heights, and so itself.
+            long = 0 < self._most_rows < len(table.rows)
+            self.setVerticalScrollBarPolicy(_Bar.ScrollBarAlwaysOn if long else _Bar.ScrollBarAlwaysOff)
+        self._fit()
+        self.viewport().update()
+
+    def copy(self) -> None:
+        """The selection, or the whole table if that is at most one cell."""
+        chosen = self.selectedIndexes()
+        rows, columns = sorted({each.row() for each in chosen}), sorted({each.column() for each in chosen})
+        if len(chosen) <= 1 or (self._scrolls and len(rows) == 1):
+            rows, columns = list(range(self.source.rowCount())), list(range(self.source.columnCount()))
+        headings = [Cell(self.source.table.columns[each].label) for each in columns]
+        copy_cells([headings, *([self.source.row_at(row).cells[each] for each in columns] for row in rows)])
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
+            self.entered_by_key.emit(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Copy for Excel", self.copy)
+        menu.popup(event.globalPos())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._painter.restyle()
+
+    def _fit(self) -> None:
+        columns, header = self.source.table.columns, self.horizontalHeader()
+        widths = self._column_widths(self.viewport().width())
+        for position, width in enumerate(widths):
+            header.resizeSection(position, width)
+        metrics, wrap = header.fontMetrics(), int(Qt.TextFlag.TextWordWrap)
+        boxes = (
+            metrics.boundingRect(QRect(0, 0, width - 2 * PADDING, 0), wrap, each.label).height()
+            for each, width in zip(columns, widths, strict=True)
+        )
+        header.setFixedHeight(max(boxes, default=0) + 8)
+        if not self._scrolls:
+            heights = [self._row_height(position, widths) for position in range(self.source.rowCount())]
+            for position, height in enumerate(heights):
+                self.setRowHeight(position, height)
+            sideways = self.horizontalScrollBar().sizeHint().height() * (
+                sum(widths) > self.viewport().width()
+            )
+            self.setFixedHeight(header.height() + sum(heights[: self._most_rows or None]) + sideways + 1)
+
+    def _column_widths(self, room: int) -> list[int]:
+        """Headings wrap first, then the widest text; figures never do. Spare room is shared out."""
+        columns, measure = self.source.table.columns, self.horizontalHeader().fontMetrics().horizontalAdvance
+        extra = 2 * PADDING + 2 + 12 * self.isSortingEnabled()
+        pairs = list(zip(columns, self._wanted, strict=True))
+        widths = [max(wanted, measure(each.label) + extra) for each, wanted in pairs]
+        if sum(widths) > room:
+            longest_words = (max(map(measure, each.label.split() or [""])) for each in columns)
+            widths = [
+                max(wanted, word + extra, measure(each.label) * 3 // 5 + extra)
+                for (each, wanted), word in zip(pairs, longest_words, strict=True)
+            ]
+        texts = [position for position, each in enumerate(columns) if not each.numeric]
+        while texts and (excess := sum(widths) - room) > 0:
+            widest = max(texts, key=widths.__getitem__)
+            if widths[widest] <= _NARROWEST_TEXT:
+                break
+            widths[widest] -= min(excess, max(8, widths[widest] // 10))
+        spare = max(0, room - sum(widths))
+        return [
+            width + spare // len(widths) + (spare % len(widths)) * (not at) for at, width in enumerate(widths)
+        ]
+
+    def _row_height(self, position: int, widths: list[int]) -> int:
+        row, metrics = self.source.row_at(position), self.fontMetrics()
+        height = metrics.height()
+        for at, (needed, width) in enumerate(
+            zip(self._text_widths[self.source.order[position]], widths, strict=True)
+        ):
+            if needed > width or "\n" in row.cells[at].text:
+                metrics = QFontMetrics(theme.font(bold=row.style in ("strong", "heading")))
+                room, text = (
+                    width - 2 * PADDING - (DOT_ROOM if row.colour and not at else 0),
+                    row.cells[at].text,
+                )
+                height = max(
+                    height,
+                    metrics.boundingRect(QRect(0, 0, room, 0), wrap_flag(metrics, text, room), text).height(),
+                )
+        return height + 9

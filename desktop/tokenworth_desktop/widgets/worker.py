@@ -1,0 +1,131 @@
+"""Long work off the UI thread, with progress and cancel."""
+
+import gc
+from collections.abc import Callable
+from threading import Thread
+from typing import Any, ClassVar, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from tokenworth.errors import Cancelled, TokenworthError
+from tokenworth.progress import Progress
+from tokenworth_desktop.widgets.labels import Label, button
+from tokenworth_desktop.widgets.layouts import row
+
+T = TypeVar("T")
+_POLL_MS = 10
+
+
+class _Job(Thread):
+    """Touches nothing of Qt's: the UI thread comes to look at it."""
+
+    running: ClassVar[set["_Job"]] = set()
+
+    def __init__(self, work: Callable[[Progress], Any]) -> None:
+        super().__init__(daemon=True)
+        self.work, self.share_done, self.cancelled = work, 0.0, False
+        self.result: Any = None
+        self.error: Exception | None = None
+
+    def start(self) -> None:
+        # A collection that began on this thread would destroy widgets on it, which Qt does not survive.
+        gc.disable()
+        _Job.running.add(self)
+        super().start()
+
+    def run(self) -> None:
+        try:
+            self.result = self.work(self._report)
+        except Exception as error:
+            self.error = error
+
+    def _report(self, share_done: float) -> None:
+        self.share_done = share_done
+        if self.cancelled:
+            raise Cancelled
+
+    @classmethod
+    def tidy(cls) -> None:
+        cls.running = {job for job in cls.running if job.is_alive()}
+        if cls.running:
+            QTimer.singleShot(100, cls.tidy)
+        else:
+            gc.enable()
+
+
+class Worker(QObject):
+    """One job at a time. Starting another cancels the last, whose result is then never delivered."""
+
+    progressed = Signal(float)
+    busy_changed = Signal(bool)
+    failed = Signal(object)  # a TokenworthError, if `start` was given no `on_error`
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._job: _Job | None = None
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self._look)
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    def start(
+        self,
+        work: Callable[[Progress], T],
+        on_done: Callable[[T], object],
+        on_error: Callable[[TokenworthError], object] | None = None,
+    ) -> None:
+        self.cancel()
+        self._job, self._on_done, self._on_error = _Job(work), on_done, on_error
+        self._job.start()
+        QTimer.singleShot(100, _Job.tidy)
+        self._timer.start()
+        self.progressed.emit(0.0)
+        self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancelled = True
+            self._job = None
+            self._timer.stop()
+            self.busy_changed.emit(False)
+
+    def _look(self) -> None:
+        job = self._job
+        if job is None or job.is_alive():
+            self.progressed.emit(job.share_done if job else 0.0)
+            return
+        self.cancel()
+        if isinstance(job.error, TokenworthError):
+            (self._on_error or self.failed.emit)(job.error)
+        elif job.error:
+            raise job.error
+        else:
+            self._on_done(job.result)
+
+
+class WorkBar(QWidget):
+    """Shows a worker's progress, with a Cancel button, while it is busy."""
+
+    cancelled = Signal()
+
+    def __init__(self, worker: Worker, text: str = "Working…") -> None:
+        super().__init__()
+        self._worker = worker
+        self.label = Label(text, "muted")
+        self._bar = QProgressBar(maximum=1000, textVisible=False)
+        self._bar.setAccessibleName(text)
+        self._bar.setFixedHeight(8)
+        self.setLayout(row(self.label, self._bar, button("Cancel", self._cancel), grow=self._bar))
+        self.hide()
+        worker.busy_changed.connect(self.setVisible)
+        worker.progressed.connect(self._advance)
+
+    def _advance(self, share_done: float) -> None:
+        self._bar.setValue(round(share_done * 1000))
+
+    def _cancel(self) -> None:
+        self._worker.cancel()
+        self.cancelled.emit()

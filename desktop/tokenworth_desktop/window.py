@@ -1,0 +1,167 @@
+"""The main window: the start page, or one case."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget
+
+from tokenworth.case.examples import Example, load_example
+from tokenworth.case.file import SUFFIXES, is_quote_file
+from tokenworth.case.schema import Case
+from tokenworth_desktop.answer.panel import AnswerPanel
+from tokenworth_desktop.case_file import CASE_FILES, CaseFile
+from tokenworth_desktop.commands import Commands
+from tokenworth_desktop.features import feature
+from tokenworth_desktop.inputs.panel import InputsPanel
+from tokenworth_desktop.recovery import Recovery
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.settings import settings
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.layouts import column, panel
+from tokenworth_desktop.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from tokenworth_desktop.start_page import StartPage
+
+
+class Workspace(QSplitter):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.inputs, self.answer = InputsPanel(session), AnswerPanel(session)
+        self.addWidget(self.inputs)
+        self.addWidget(self.answer)
+        self.setChildrenCollapsible(False)
+        self.setStretchFactor(1, 1)
+        self.setSizes([self.inputs.minimumWidth(), 900])
+        self.answer.summary.field_wanted.connect(self.inputs.go_to)
+        if isinstance(state := settings().value("splitter"), QByteArray):
+            self.restoreState(state)
+
+
+class MainWindow(QMainWindow):
+    """Each page is built when it is first shown."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.session = Session(parent=self)
+        self.file = CaseFile(self, self.session)
+        self.recovery = Recovery(self.session, self.file)
+        self.notice, self._pages = Notice(), QStackedWidget()
+        self.has_case = False
+        self.setCentralWidget(panel(column(self.notice, self._pages, spacing=0, grow=self._pages)))
+        self._commands = Commands(self)
+        self.setAcceptDrops(True)
+        self.resize(1280, 690)
+        if isinstance(geometry := settings().value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        self.session.changed.connect(self._refresh)
+        self.session.explain_requested.connect(self._explain)
+        self.file.changed.connect(self._refresh)
+        self._refresh()
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        self._pages.addWidget(workspace := Workspace(self.session))
+        return workspace
+
+    @cached_property
+    def start_page(self) -> "StartPage":
+        page: StartPage = feature("start_page:StartPage")(
+            {
+                "Open a case…": self.choose_and_open,
+                "Start from a usage export or other file…": self.import_file,
+                "Write a quote…": lambda: feature("quotes:new_quote")(self, self.session),
+                "Read the guide": lambda: feature("manual:open_manual")(self),
+            }
+        )
+        page.started.connect(self._begin_unsaved)
+        page.example_chosen.connect(self.open_example)
+        page.file_chosen.connect(self.open_path)
+        self._pages.addWidget(page)
+        return page
+
+    def show_start(self) -> None:
+        if self.file.may_close():
+            self.file.begin(Case())
+            self.notice.hide()
+            self._pages.setCurrentWidget(self.start_page)
+
+    def open_example(self, example: Example) -> None:
+        if self.file.may_close():
+            self.file.begin(load_example(example.key))
+            self.open_tab(example.tab)
+
+    def open_tab(self, title: str) -> None:
+        self.workspace.answer.open_tab(title)
+
+    def choose_and_open(self) -> None:
+        for path in dialogs.choose_files(self, "Open a case", f"{CASE_FILES};;All files (*)"):
+            self.open_path(path)
+
+    def open_path(self, path: Path) -> None:
+        """A case, a quote file, or anything that can be imported."""
+        if path.suffix.casefold() not in SUFFIXES:
+            self.import_file(path)
+        elif is_quote_file(path):
+            feature("quotes:open_quote_file")(self, self.session, path)
+        elif self.file.open(path):
+            self.notice.hide()
+
+    def import_file(self, path: Path | None = None) -> None:
+        feature("importing:import_file")(self, self.session, path)
+
+    def _begin_unsaved(self, case: Case) -> None:
+        self.file.begin(case, unsaved=True)
+        self.open_tab("Compare")
+
+    def _explain(self, name: str) -> None:
+        dialog = feature("answer.explain:ExplainDialog")
+        for earlier in self.findChildren(dialog):
+            earlier.close()
+        dialog(self, self.session, name).show()
+
+    def _refresh(self) -> None:
+        case = self.session.case
+        # Anything that gives the session a case, an import too, leaves the start page.
+        self.has_case = bool(case.model_fields_set or self.file.path)
+        if self.has_case:
+            self._pages.setCurrentWidget(self.workspace)
+        elif self._pages.count():
+            self._pages.setCurrentWidget(self.start_page)
+        name = self.file.path.stem if self.file.path else case.name
+        self.setWindowTitle(
+            f"{name.replace('[*]', '[*][*]')}[*] – Tokenworth" if self.has_case else "Tokenworth"
+        )
+        self.setWindowFilePath(str(self.file.path or ""))
+        self.setWindowModified(self.has_case and self.file.unsaved)
+        self._commands.refresh(self.has_case)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        # Later, so that the program dragged from is not held up by our dialogs.
+        QTimer.singleShot(0, self, lambda: self._open_dropped(paths))
+
+    def _open_dropped(self, paths: list[Path]) -> None:
+        if len(paths) > 1 and all(path.suffix.casefold() == ".xlsx" for path in paths):
+            feature("procurement:compare_bids")(self, self.session, paths)
+        elif paths:
+            self.open_path(paths[0])
+            if len(paths) > 1:
+                self.notice.say(f"Only {paths[0].name} was opened. Drop the others one at a time.")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.file.may_close():
+            event.ignore()
+            return
+        self.recovery.discard()
+        settings().setValue("geometry", self.saveGeometry())
+        if self.has_case:
+            settings().setValue("splitter", self.workspace.saveState())

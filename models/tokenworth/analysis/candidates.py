@@ -1,0 +1,188 @@
+"""The catalog as options for one case, and the user's rules about them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tokenworth.case.edits import free_name, problem_at
+from tokenworth.case.options import KIND_WORDS, KINDS, Api, Machine, OnPremises, Option, Rent
+from tokenworth.case.schema import Case, Search
+from tokenworth.catalog import ApiPrice, Catalog, GpuRate, System, load_catalog
+from tokenworth.errors import InputError
+from tokenworth.plan.checks import check_figures, check_workloads
+from tokenworth.plan.completion import Filler
+from tokenworth.plan.currency import with_exchange_rates
+from tokenworth.plan.figures import in_force, model_of
+from tokenworth.plan.questions import entry_of
+from tokenworth.plan.starting import assumed, with_figures, with_starting_values
+from tokenworth.progress import Progress
+
+Row = System | GpuRate | ApiPrice
+_SEARCHED = ("own", "rent", "api")
+# Views of the future, which must be the same for the catalog's offers as for the user's own options.
+_SHARED_TERMS = (
+    "price_change", "life_months", "resale_share", "spare_units", "write_off", "write_off_rate",
+    "depreciation_months",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Candidate:
+    option: Option
+    provider: str
+    country: str | None
+    overflow: "Candidate | None" = None
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    name: str
+    kind: str
+    why: str
+
+
+def offers_for(kind: str, model: str | None) -> list[Row]:
+    catalog = load_catalog()
+    if kind == "api":
+        return list(catalog.api_prices(model)) if model else []
+    if kind == "rent":
+        return list(catalog.gpu_rates.values())
+    return [] if kind == "seats" else list(catalog.systems.values())
+
+
+def providers_for(model: str | None) -> set[str]:
+    return {provider_of(row) for kind in _SEARCHED for row in offers_for(kind, model)} - {""}
+
+
+def option_for(row: Row, model: str | None = None, kind: str = "own") -> Option:
+    """A catalog row as an option. `model` is needed only if it is not the case's; a system's `kind` may be lease."""
+    named = {} if model is None else {"model": model}
+    if isinstance(row, System):
+        name = f"{row.name} lease" if kind == "lease" else row.name
+        return KINDS[kind].model_validate({"kind": kind, "name": name, "system": row.name} | named)
+    if isinstance(row, GpuRate):
+        billing = "monthly" if row.commit_months else "hourly"
+        return Rent.model_validate(
+            {"kind": "rent", "name": row.name, "rental": row.name, "billing": billing} | named
+        )
+    name = f"{row.provider_name} API"
+    return Api.model_validate({"kind": "api", "name": name, "provider": row.provider} | named)
+
+
+def chosen_model(case: Case) -> str:
+    model = case.model or next(
+        (each.model for each in case.options if isinstance(each, Machine) and each.model), None
+    )
+    if model is None:
+        raise problem_at(case, ("model",), "is missing. Choose the open model to search for.")
+    return model
+
+
+def candidates(case: Case, progress: Progress) -> tuple[list[Candidate], list[LeftOut]]:
+    """The case's own options first, then each catalog row that can serve the case."""
+    check_workloads(case)
+    model, catalog, filler = chosen_model(case), load_catalog(), Filler()
+    filler.check_model(case, model, ("model",))
+    rows = [row for kind in _SEARCHED for row in offers_for(kind, model)]
+    found = [_placed(each, _row_of(case, each, catalog)) for each in case.options]
+    present = {(each.kind, entry_of(case, each)) for each in case.options if model_of(case, each) == model}
+    left_out = []
+    for done, row in enumerate(rows):
+        progress(done / len(rows))
+        option = option_for(row, None if case.model else model)
+        if (option.kind, entry_of(case, option)) in present:
+            continue
+        option = option.model_copy(
+            update={"name": free_name(option.name, (each.option.name for each in found))}
+        )
+        try:
+            found.append(_placed(_prepared(case, option, row, filler), row))
+        except InputError as error:
+            key = str(error.path[-1]) if error.path else ""
+            missing = (
+                f"Its {key.replace('_', ' ')} is not known." if error.problem.startswith("is missing") else ""
+            )
+            why = (
+                "The case has no electricity price."
+                if key == "electricity_price"
+                else missing or error.problem
+            )
+            left_out.append(LeftOut(option.name, option.kind, why))
+    return found, left_out
+
+
+def ruled_out(rules: Search, candidate: Candidate) -> str:
+    """The rule that bars a candidate, in words; empty if none does."""
+    if candidate.option.kind in rules.without_kinds:
+        return f"You ruled out this kind: {KIND_WORDS[candidate.option.kind]}."
+    if candidate.provider.casefold() in (name.casefold() for name in rules.without_providers):
+        return f"You ruled out {candidate.provider}."
+    on_premises = isinstance(candidate.option, OnPremises)
+    if (
+        rules.location
+        and not on_premises
+        and (candidate.country or "").casefold() != rules.location.casefold()
+    ):
+        return (
+            f"It is in {candidate.country}."
+            if candidate.country
+            else f"It is not known to be in {rules.location}."
+        )
+    reason = ruled_out(rules, candidate.overflow) if candidate.overflow else ""
+    return f"Its overflow is ruled out. {reason}" if reason else ""
+
+
+def provider_of(row: Row) -> str:
+    if isinstance(row, System):
+        return row.vendor or ""
+    return (row.provider or "") if isinstance(row, GpuRate) else row.provider_name
+
+
+def _placed(option: Option, row: Row | None) -> Candidate:
+    return Candidate(option, provider_of(row) if row else "", getattr(row, "country", None))
+
+
+def _row_of(case: Case, option: Option, catalog: Catalog) -> Row | None:
+    if isinstance(option, Api):
+        model = model_of(case, option)
+        return catalog.api_price(option.provider, model) if option.provider and model else None
+    entry = entry_of(case, option)
+    return catalog.systems.get(entry) or catalog.gpu_rates.get(entry)
+
+
+def _prepared(case: Case, option: Option, row: Row, filler: Filler) -> Option:
+    """Complete, with the starting values that it would get if the user added it."""
+    if isinstance(row, GpuRate) and row.spot and not case.search.spot:
+        raise InputError("A spot rate: the provider may take the GPUs back at any time.")
+    if isinstance(option, Machine) and case.search.directional:
+        option = option.model_copy(update={"allow_directional": True})
+    like = next((each for each in case.options if each.kind == option.kind), None)
+    obstacle = ""
+    for size in _sizes(option, row):
+        alone = case.model_copy(update={"options": (size,)})
+        alone = with_exchange_rates(alone.model_copy(update={"options": (filler.option(alone, 0),)}))
+        check_figures(alone := with_starting_values(alone, 0))
+        filled = alone.options[0]
+        answers = filled.saved.throughput if filled.saved else ()
+        obstacle = next((each.reason for each in answers if not each.output_tps), "")
+        if not obstacle:
+            return _with_terms_of(case, like, filled) if like else filled
+    raise InputError(obstacle)
+
+
+def _sizes(option: Option, row: Row) -> Iterator[Option]:
+    yield option
+    if isinstance(row, GpuRate) and row.gpus_per_instance:
+        for gpus in (2, 4, 8):
+            if gpus > row.gpus_per_instance:
+                larger = with_figures(
+                    option, {"gpus": assumed(gpus, "a larger instance at the same rate a GPU")}
+                )
+                yield larger.model_copy(update={"gpus": gpus, "name": f"{option.name} × {gpus}"})
+
+
+def _with_terms_of(case: Case, like: Option, option: Option) -> Option:
+    keys = [key for key in _SHARED_TERMS if key in type(option).model_fields]
+    keys = [key for key in keys if key in like.model_fields_set or key == "price_change"]
+    origins = {key: each for key, each in option.origins.items() if key not in keys}
+    origins |= {key: origin for key in keys if (origin := in_force(case, like, key).origin)}
+    return option.model_copy(update={key: getattr(like, key) for key in keys} | {"origins": origins})

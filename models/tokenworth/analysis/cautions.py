@@ -1,0 +1,172 @@
+"""What a reader should know before acting on the verdict."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.saving_split import QUALITY_NOTE, saving_split
+from tokenworth.analysis.scenarios import present_costs
+from tokenworth.case.options import Machine, OnPremises
+from tokenworth.plan.figures import amount, in_force
+from tokenworth.plan.questions import typed_for_another_question
+
+# A lead smaller than this share of the winner's cost is within what the inputs can tell.
+CLOSE_CALL = 0.05
+_MACHINE_COSTS = {"running_cost": "staff", "setup_cost": "set-up"}
+_PREMISES_COSTS = {"support_rate": "support", "running_cost_per_unit": "rack space and licences"}
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A `serious` one could turn the answer round."""
+
+    text: str
+    serious: bool = False
+
+
+def cautions(comparison: Comparison) -> list[Caution]:
+    """The serious ones first."""
+    if comparison.best is None:
+        return []
+    serious = (
+        _close_call,
+        throughput_doubt,
+        _closing_value,
+        _other_model,
+        _old_throughput,
+        _ruled_out_overflow,
+    )
+    lesser = (_falls_behind_again, _commitment, _old_prices, _costs_at_zero)
+    return [
+        Caution(text, check in serious)
+        for check in (*serious, *lesser)
+        for text in check(comparison, comparison.best)
+    ]
+
+
+def zero_costs(comparison: Comparison, result: Result) -> list[str]:
+    """The costs that stand at zero for this option, and so flatter it."""
+    option, case = result.option, comparison.case
+    wanted = _MACHINE_COSTS | (_PREMISES_COSTS if isinstance(option, OnPremises) else {})
+    zeros = [label for key, label in wanted.items() if not amount(case, option, key)]
+    if isinstance(option, OnPremises):
+        drawn = case.finance.electricity_price and amount(case, option, "load_w")
+        zeros += ["electricity"] if not drawn else ["cooling"] if case.finance.pue == 1 else []
+        zeros += [] if case.finance.discount_rate else ["the cost of capital"]
+    elif not option.price_change:
+        zeros.append("price change")
+    return zeros
+
+
+def throughput_doubt(comparison: Comparison, best: Result) -> Iterator[str]:
+    """Tries the winner at the low end of its range, against its rivals at the high end of theirs."""
+    accelerator = in_force(comparison.case, best.option, "accelerator").value if best.throughput else None
+    scenario = {}
+    for result in comparison.options:
+        if result.allowed and result.lines and result.lines.load:
+            alike = (
+                accelerator and in_force(comparison.case, result.option, "accelerator").value == accelerator
+            )
+            for speed, answer in zip(result.lines.load.speeds, result.throughput, strict=True):
+                end = answer.low if result is best or alike else answer.high
+                if end and end != speed.value:
+                    scenario[speed] = np.array([end])
+    if not scenario:
+        return
+    allowed = [each for each in comparison.options if each.allowed]
+    costs = present_costs(comparison.ledger, scenario, [each.index for each in allowed])[:, 0]
+    winner = allowed[int(costs.argmin())]
+    if winner is not best and np.isfinite(costs.min()):
+        yield (
+            f"The throughput is uncertain enough to change the answer: within its range, {winner.name} "
+            "could be cheaper. Have it measured before you sign."
+        )
+
+
+def _close_call(comparison: Comparison, best: Result) -> Iterator[str]:
+    rival = comparison.runner_up
+    if rival and (lead := rival.present_cost - best.present_cost) <= CLOSE_CALL * abs(best.present_cost):
+        gap = f"only {_about(comparison, lead)} more" if lead >= 0.5 else "the same"
+        yield f"It is a close call: {rival.name} costs {gap}."
+
+
+def _closing_value(comparison: Comparison, best: Result) -> Iterator[str]:
+    winner = min(comparison.candidates, key=lambda each: each["present_cost_if_stopped"] or 0)
+    if winner is not best:
+        months = comparison.case.finance.months
+        yield f"This hangs on use going on after month {months}. If it stopped then, {winner.name} would be cheaper."
+
+
+def _other_model(comparison: Comparison, best: Result) -> Iterator[str]:
+    split = saving_split(comparison)
+    if split is None or best is split.today:
+        return
+    if split.open_api is None or split.from_model is None or split.from_hosting is None:
+        yield f"{split.model} is not the model that you use today. {QUALITY_NOTE}"
+        return
+    model, hosting = (
+        f"{'saves' if part >= 0 else 'costs'} {_about(comparison, abs(part))}"
+        for part in (split.from_model, split.from_hosting)
+    )
+    yield (
+        f"Changing the model to {split.model} {model} by itself, at {split.open_api.name}'s price; "
+        f"running it on {split.target.name} then {hosting}. {QUALITY_NOTE}"
+    )
+
+
+def _old_throughput(comparison: Comparison, best: Result) -> Iterator[str]:
+    for result in comparison.options:
+        if isinstance(result.option, Machine) and typed_for_another_question(comparison.case, result.option):
+            yield (
+                f"The throughput of {result.name} was typed for another model, request length or answer speed. "
+                "Check that it still holds."
+            )
+
+
+def _ruled_out_overflow(comparison: Comparison, best: Result) -> Iterator[str]:
+    overflow = best.option.overflow if isinstance(best.option, OnPremises) else None
+    if overflow and not comparison[overflow].allowed:
+        yield f"What {best.name} cannot serve goes to {overflow}, which is ruled out."
+
+
+def _falls_behind_again(comparison: Comparison, best: Result) -> Iterator[str]:
+    month = best["payback_month"]
+    if month and best.lines:
+        behind = np.flatnonzero(comparison.values.months(best.lines.results["behind"]))
+        if len(again := behind[behind > month]):
+            yield f"{best.name} pays back in month {month}, but is behind again in month {again[0]}."
+
+
+def _commitment(comparison: Comparison, best: Result) -> Iterator[str]:
+    if owed := best["commitment"]:
+        yield f"{_about(comparison, owed)} is still owed on {best.name} after month {comparison.case.finance.months}."
+
+
+def _old_prices(comparison: Comparison, best: Result) -> Iterator[str]:
+    from tokenworth.catalog.ages import age, is_stale
+
+    for result in dict.fromkeys(filter(None, (best, comparison.challenger, comparison.baseline))):
+        keys = [
+            key
+            for key in (result.option.saved.figures if result.option.saved else ())
+            if key.endswith("price")
+        ]
+        origins = [in_force(comparison.case, result.option, key).origin for key in keys]
+        if old := next(
+            (each.as_of for each in origins if each and each.as_of and is_stale(each.as_of)), None
+        ):
+            yield f"The price of {result.name} is {age(old)}. Ask for a current one."
+
+
+def _costs_at_zero(comparison: Comparison, best: Result) -> Iterator[str]:
+    leading = dict.fromkeys(filter(None, (best, comparison.challenger, comparison.baseline)))
+    zeros = [(each.name, zero_costs(comparison, each)) for each in leading]
+    if parts := [f"{words.listed(labels)} for {name}" for name, labels in zeros if labels]:
+        yield f"Counted as zero: {'; '.join(parts)}."
+
+
+def _about(comparison: Comparison, value: float) -> str:
+    return words.money(words.rounded(value), comparison.case.currency)

@@ -1,0 +1,35 @@
+"""Everything that a document says about one case. Each part is worked out when first asked for."""
+
+from functools import cached_property
+
+from tokenworth.analysis.break_even import FOR_READING, BreakEven, break_evens
+from tokenworth.analysis.comparison import Comparison
+from tokenworth.analysis.risk import RiskReport, risk
+from tokenworth.analysis.saving_split import SavingSplit, saving_split
+from tokenworth.analysis.sensitivity import Sensitivity, sensitivities
+from tokenworth.analysis.verdict import Verdict, verdict
+
+
+class Decision:
+    def __init__(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return verdict(self.comparison)
+
+    @cached_property
+    def break_evens(self) -> list[BreakEven]:
+        return break_evens(self.comparison, effort=FOR_READING)
+
+    @cached_property
+    def sensitivities(self) -> list[Sensitivity]:
+        return sensitivities(self.comparison)
+
+    @cached_property
+    def risk(self) -> RiskReport:
+        return risk(self.comparison)
+
+    @cached_property
+    def saving_split(self) -> SavingSplit | None:
+        return saving_split(self.comparison)

@@ -1,0 +1,78 @@
+"""A system and an API together: fewer units with the peaks sent away, a later purchase, or both."""
+
+import numpy as np
+
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.scenarios import present_costs
+from tokenworth.case.options import OnPremises, Option
+from tokenworth.ledger.model import Ledger
+from tokenworth.ledger.values import Floats
+from tokenworth.words import plural
+
+# Up to this many pairs of a unit count and a first month, every one is tried.
+_EVERY_PAIR = 600
+
+
+def cheapest_mix(comparison: Comparison, machine: Result, api: Result) -> Option | None:
+    """None unless the best mix beats both the system alone and the API alone."""
+    if machine.lines is None or machine.lines.load is None:
+        return None
+    most_units = int(comparison.values.months(machine.lines.load.needed).max())
+    months = np.arange(1.0, comparison.case.finance.months + 1)
+    growing = _Trial(comparison, machine, api, units=None).costs(months)
+    cost, units, month = float(growing.min()), None, months[growing.argmin()]
+    fixed_cost, fixed_units, fixed_month = _Trial(comparison, machine, api, units=1).best(most_units, months)
+    if fixed_cost < cost * (1 - 1e-9):
+        cost, units, month = fixed_cost, fixed_units, fixed_month
+    if cost >= min(machine.present_cost, api.present_cost) * (1 - 1e-9):
+        return None
+    parts = [f"{plural(units, 'unit')}, peaks to {api.name}"] if units else []
+    parts += (
+        [f"from month {month:.0f}" if units else f"after {api.name}, from month {month:.0f}"]
+        if month > 1
+        else []
+    )
+    update = {"name": f"{machine.name[:100]} ({', '.join(parts)})"[:200], "start_month": int(month)}
+    return _mixed(machine, api, units).model_copy(update=update)
+
+
+def _mixed(machine: Result, api: Result, units: int | None) -> Option:
+    assert isinstance(machine.option, OnPremises)
+    return machine.option.model_copy(update={"units": units, "overflow": api.name, "first_order": None})
+
+
+class _Trial:
+    """The system with an overflow, in a case of its own."""
+
+    def __init__(self, comparison: Comparison, machine: Result, api: Result, units: int | None) -> None:
+        case = comparison.case
+        today = [
+            each
+            for each in case.options
+            if each.name == case.baseline and each.name not in (api.name, machine.name)
+        ]
+        options = (_mixed(machine, api, units), api.option, *(today if case.demand.movable_share < 1 else ()))
+        baseline = case.baseline if case.demand.movable_share < 1 else None
+        self._ledger = Ledger(
+            case.model_copy(update={"options": options, "baseline": baseline}), curves=False
+        )
+
+    def costs(self, months: Floats, units: Floats | None = None) -> Floats:
+        scenarios = {self._ledger.inputs["options", 0, "start_month"]: months}
+        if units is not None:
+            scenarios[self._ledger.inputs["options", 0, "units"]] = units
+        costs: Floats = present_costs(self._ledger, scenarios, [0])[0]
+        return costs
+
+    def best(self, most_units: int, months: Floats) -> tuple[float, int, float]:
+        """The lowest cost, with its units and first month. Cost is near enough convex in units to home in."""
+        low, high = 1, most_units
+        while True:
+            counts = np.unique(np.linspace(low, high, max(7, _EVERY_PAIR // len(months))).round())
+            units, starts = (grid.ravel() for grid in np.meshgrid(counts, months))
+            costs = self.costs(starts, units)
+            best = int(costs.argmin())
+            if len(counts) == high - low + 1:
+                return float(costs[best]), int(units[best]), float(starts[best])
+            position = int(np.searchsorted(counts, units[best]))
+            low, high = int(counts[max(position - 1, 0)]), int(counts[min(position + 1, len(counts) - 1)])

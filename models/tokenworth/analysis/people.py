@@ -1,0 +1,92 @@
+"""How many people can one unit serve?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison
+from tokenworth.case.edits import with_values
+from tokenworth.case.options import Machine
+from tokenworth.case.schema import Case, Workload
+from tokenworth.errors import InputError
+from tokenworth.ledger.load import requests_per_unit
+from tokenworth.plan import complete
+from tokenworth.plan.uses import USES, describe, from_people, workload_for
+
+_MOST_PEOPLE = 1e9
+
+
+@dataclass(frozen=True)
+class PeopleServed:
+    """`people` share a unit in ordinary use; `at_once` of them can ask at the same moment. None if unknown."""
+
+    use: str
+    people: int | None
+    at_once: int | None
+    user_tps: float | None
+    basis: str
+    note: str
+
+
+def people_served(case: Case, index: int) -> list[PeopleServed]:
+    """For the case's own workloads that count people, then for each other kind of use."""
+    own = [each for each in case.workloads if each.people is not None]
+    usual = [
+        from_people(workload_for(use), use, 1)
+        for use in USES.values()
+        if use.name not in (w.name for w in own)
+    ]
+    return [_served(case, index, workload, workload in own) for workload in own + usual]
+
+
+def people_sentence(case: Case, name: str, served: list[PeopleServed]) -> str:
+    """A direct answer for the first kind of use."""
+    first = served[0]
+    if not first.people:
+        return (
+            first.note
+            if first.people is None
+            else f"One {name} cannot serve {first.use.lower()} use. {first.note}"
+        )
+    text = f"One {name} can serve about {words.number(words.rounded(first.people, 2))} people for {first.use.lower()}"
+    text += f", {first.at_once:,} of them at the same moment." if first.at_once else "."
+    asked = next((each for each in case.workloads if each.name == first.use and each.people), None)
+    if asked is None or asked.people is None:
+        return text
+    if asked.people > first.people:
+        return f"One is not enough for your {words.number(asked.people)}. {text}"
+    if asked.at_once and first.at_once and asked.at_once > first.at_once:
+        return f"One is not enough for {words.number(asked.at_once)} requests at once. {text}"
+    return f"Yes, one is enough for your {words.number(asked.people)}. {text}"
+
+
+def _served(case: Case, index: int, workload: Workload, in_case: bool) -> PeopleServed:
+    option = case.options[index]
+    assert isinstance(option, Machine)
+    typed = option.output_tps.get(workload.name) if isinstance(option.output_tps, dict) else option.output_tps
+    update = {"output_tps": typed if in_case else None} | (
+        {"overflow": None} if hasattr(option, "overflow") else {}
+    )
+    alone = case.model_copy(update={"options": (option.model_copy(update=update),), "workloads": (workload,)})
+    edits = {("baseline",): None, ("demand", "movable_share"): None, ("workloads", 0, "at_once"): None}
+    try:
+        comparison = Comparison(
+            complete(with_values(alone, [*edits.items(), (("workloads", 0, "people"), 1.0)])), curves=False
+        )
+    except InputError:
+        return PeopleServed(
+            workload.name, None, None, None, "", "No throughput is known for these request lengths."
+        )
+    lines, answer = comparison.options[0].lines, comparison.options[0].throughput[0]
+    if lines is None or lines.load is None:
+        return PeopleServed(workload.name, 0, 0, None, answer.basis, answer.reason)
+    load = comparison.ledger.demand.workloads[0]
+    fits, too_many = 0.0, _MOST_PEOPLE
+    while too_many - fits > 1:
+        counts = np.unique(np.geomspace(fits + 1, too_many, 40).round())
+        enough = comparison.ledger.values({load.volume: counts}).raw(lines.load.needed)[1] <= 1
+        fits, too_many = counts[enough].max(initial=fits), counts[~enough].min(initial=too_many)
+    per_unit = requests_per_unit(lines.writer, load, lines.load.speeds[0])
+    at_once = None if per_unit is None else int(comparison.values.number(per_unit))
+    return PeopleServed(workload.name, int(fits), at_once, answer.user_tps, answer.basis, describe(workload))

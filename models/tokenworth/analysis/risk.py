@@ -1,0 +1,154 @@
+"""Seeded draws over what nobody knows: each option's chance of being cheapest, and its spread of cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.scenarios import option_inputs, present_costs, times, volume_inputs
+from tokenworth.case.options import Api, Machine
+from tokenworth.case.schema import Case
+from tokenworth.errors import InputError
+from tokenworth.ledger.formula import Input
+from tokenworth.ledger.model import Ledger
+from tokenworth.ledger.values import Floats
+from tokenworth.plan.figures import in_force
+from tokenworth.progress import Progress, unwatched
+
+DEFAULT_DRAWS = 5000
+MOST_DRAWS = 1_000_000
+# The recommended option must be cheapest in this share of the draws, or the call is close.
+CLEAR_CHANCE = 0.7
+_P90_DEVIATIONS = 1.2815515655446004
+
+
+@dataclass(frozen=True)
+class OptionRisk:
+    """Percentiles are over the draws in which the option meets the demand, and None if there are none."""
+
+    result: Result
+    chance_cheapest: float
+    chance_short: float
+    p10: float | None
+    p50: float | None
+    p90: float | None
+
+
+@dataclass(frozen=True)
+class RiskReport:
+    draws: int
+    seed: int
+    options: list[OptionRisk]
+    best: Result | None
+
+    @property
+    def is_close(self) -> bool:
+        return self.best is not None and self.options[self.best.index].chance_cheapest < CLEAR_CHANCE
+
+    @property
+    def summary(self) -> str:
+        if self.best is None:
+            return "No option meets the demand."
+        chance = self.options[self.best.index].chance_cheapest
+        text = f"{self.best.name} is cheapest in {chance_in_words(chance)} of {self.draws:,} possible futures"
+        if not self.is_close:
+            return f"{text}."
+        rival = max(
+            (each for each in self.options if each.result is not self.best),
+            key=lambda o: o.chance_cheapest,
+            default=None,
+        )
+        rest = f", and {rival.result.name} in {chance_in_words(rival.chance_cheapest)}" if rival else ""
+        return f"It is a close call: {text}{rest}."
+
+
+def chance_in_words(chance: float) -> str:
+    """Never rounds a small doubt away."""
+    if 0.99 < chance < 1:
+        return "over 99%"
+    return "under 1%" if 0 < chance < 0.01 else words.percent(round(chance, 2))
+
+
+def risk(
+    comparison: Comparison, draws: int = DEFAULT_DRAWS, seed: int = 0, progress: Progress = unwatched
+) -> RiskReport:
+    if not 1 <= draws <= MOST_DRAWS:
+        raise InputError(f"{draws:,} is out of range. Use 1 to {MOST_DRAWS:,}.", place="draws")
+    if seed < 0:
+        raise InputError(f"{seed} is out of range. Use 0 or more.", place="seed")
+    ledger = Ledger(_with_first_orders(comparison), curves=False)
+    scenarios = _drawn(ledger, np.random.default_rng(seed), draws)
+    costs = present_costs(ledger, scenarios, range(len(comparison.options)), progress)
+    allowed = [each.index for each in comparison.options if each.allowed]
+    wins = np.zeros(len(costs))
+    if allowed:
+        among = costs[allowed]
+        cheapest = among.argmin(axis=0)[np.isfinite(among.min(axis=0))]
+        wins[allowed] = np.bincount(cheapest, minlength=len(allowed))
+    options = []
+    for result, row in zip(comparison.options, costs, strict=True):
+        met = row[np.isfinite(row)]
+        percentiles = np.percentile(met, (10, 50, 90)).tolist() if len(met) else [None] * 3
+        options.append(
+            OptionRisk(result, float(wins[result.index] / draws), 1 - len(met) / draws, *percentiles)
+        )
+    return RiskReport(draws, seed, options, comparison.best)
+
+
+def _with_first_orders(comparison: Comparison) -> Case:
+    """A draw has no foresight: the plan's first units are taken before the demand shows itself."""
+    options = []
+    for result in comparison.options:
+        first = result.lines.usage.first_order if result.lines and result.lines.usage else None
+        update = {} if first is None else {"first_order": int(comparison.values.number(first))}
+        options.append(result.option.model_copy(update=update))
+    return comparison.case.model_copy(update={"options": tuple(options)})
+
+
+def _drawn(ledger: Ledger, random: np.random.Generator, draws: int) -> dict[Input, Floats]:
+    case, ranges = ledger.case, ledger.case.risk
+
+    def luck() -> Floats:
+        return np.clip(random.standard_normal(draws), -3, 3) / np.float64(_P90_DEVIATIONS)
+
+    volume, growth, drift, electricity, resale = (luck() for _ in range(5))
+    scenarios = times(volume_inputs(ledger), _factors(volume, ranges.volume))
+    scenarios |= _moved([ledger.inputs["demand", "growth"]], growth, ranges.growth, (-0.99, 5))
+    if ("finance", "electricity_price") in ledger.inputs:
+        scenarios |= times(
+            [ledger.inputs["finance", "electricity_price"]], _factors(electricity, ranges.electricity_price)
+        )
+    by_hardware: dict[object, Floats] = {}
+    for index, (option, lines) in enumerate(zip(case.options, ledger.options, strict=True)):
+        scenarios |= _moved(option_inputs(ledger, index, "resale_share"), resale, ranges.resale_share, (0, 1))
+        if isinstance(option, Api):
+            changes = option_inputs(ledger, index, "price_change")
+            scenarios |= _moved(changes, drift, ranges.api_price_change, (-0.99, 1))
+        if isinstance(option, Machine) and option.saved and lines and lines.load:
+            # An estimate that is too hopeful for one system is so for every system with that accelerator.
+            hardware = in_force(case, option, "accelerator").value or index
+            if hardware not in by_hardware:
+                by_hardware[hardware] = luck()
+            for speed, answer in zip(lines.load.speeds, option.saved.throughput, strict=True):
+                own = ((answer.low or speed.value) / speed.value, (answer.high or speed.value) / speed.value)
+                if (ends := ranges.throughput or own) != (1, 1):
+                    scenarios |= times([speed], _factors(by_hardware[hardware], ends))
+    return scenarios
+
+
+def _spread(luck: Floats, low: float, high: float) -> Floats:
+    """A bell curve on each side of zero (or of the nearer end), with `low` and `high` as its P10 and P90."""
+    middle = min(max(0.0, low), high)
+    return middle + luck * np.where(luck < 0, middle - low, high - middle)
+
+
+def _factors(luck: Floats, ends: tuple[float, float]) -> Floats:
+    return np.exp(_spread(luck, *np.log(ends)))
+
+
+def _moved(
+    inputs: list[Input], luck: Floats, ends: tuple[float, float], limits: tuple[float, float]
+) -> dict[Input, Floats]:
+    low, high = limits
+    return {each: (each.value + _spread(luck, *ends)).clip(min(low, each.value), high) for each in inputs}

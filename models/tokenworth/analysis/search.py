@@ -1,0 +1,133 @@
+"""Find the cheapest way: every catalog system, rental and API, on the case's own ledger."""
+
+from dataclasses import dataclass
+
+from tokenworth import words
+from tokenworth.analysis.candidates import Candidate, LeftOut, candidates, ruled_out
+from tokenworth.analysis.cautions import throughput_doubt
+from tokenworth.analysis.comparison import Comparison, Result, cheapest
+from tokenworth.analysis.mixes import cheapest_mix
+from tokenworth.case.edits import free_name, with_option, with_value
+from tokenworth.case.options import Api, OnPremises, Option
+from tokenworth.case.schema import Case
+from tokenworth.plan import complete, refreshed
+from tokenworth.plan.changes import Change, changes_between
+from tokenworth.plan.currency import with_exchange_rates
+from tokenworth.progress import Progress, unwatched
+
+_MEASURED = ("given", "measured", "interpolated")
+
+
+@dataclass(frozen=True)
+class SearchReport:
+    """`comparison` holds the case's options and every candidate. `changes` are the case's saved figures that
+    were brought up to date, since all must be compared on one catalog."""
+
+    comparison: Comparison
+    left_out: list[LeftOut]
+    in_case: frozenset[str]
+    best_without_rules: Result | None
+    changes: list[Change]
+
+    @property
+    def ranked(self) -> list[Result]:
+        return sorted(self.comparison.options, key=lambda result: result.present_cost)
+
+    @property
+    def cost_of_rules(self) -> float | None:
+        best, free = self.comparison.best, self.best_without_rules
+        return best.present_cost - free.present_cost if best and free else None
+
+    @property
+    def notes(self) -> list[str]:
+        comparison, best, free = self.comparison, self.comparison.best, self.best_without_rules
+        if best is None:
+            return ["Nothing in the catalog meets the demand within your rules."]
+        case = comparison.case
+
+        def money(amount: float) -> str:
+            return words.money(words.rounded(amount), case.currency)
+
+        notes = [
+            f"The cheapest way is {best.name}: {money(best.present_cost)} over {words.duration(case.finance.months)}."
+        ]
+        if free and (extra := self.cost_of_rules):
+            notes.append(f"Your rules cost {money(extra)}: without them, {free.name} would be cheapest.")
+        if not _is_measured(best):
+            firm = cheapest(each for each in comparison.candidates if _is_measured(each))
+            rest = (
+                f" The cheapest with no estimate is {firm.name}, at {money(firm.present_cost)}."
+                if firm
+                else ""
+            )
+            notes.append(f"Its throughput is an estimate, not a measurement.{rest}")
+        notes += throughput_doubt(comparison, best)
+        if self.changes:
+            notes.append(
+                "The case's own options are costed on today's catalog here, not on their saved figures."
+            )
+        return notes
+
+
+def search(case: Case, progress: Progress = unwatched, *, curves: bool = False) -> SearchReport:
+    changes: list[Change] = []
+    if case.options:
+        saved = complete(case)
+        case = refreshed(saved)
+        changes = changes_between(saved, case)
+    found, left_out = candidates(case, lambda done: progress(0.5 * done))
+    whole = _with_options(case, [each.option for each in found])
+    plain = Comparison(whole, curves=False)
+    apis = [
+        plain.options[index]
+        for index, each in enumerate(found)
+        if isinstance(each.option, Api) and each.option.allowed
+    ]
+    within_rules = cheapest(each for each in apis if not ruled_out(case.search, found[each.index]))
+    overflows = list(dict.fromkeys(filter(None, (within_rules, cheapest(apis)))))
+    machines = [
+        index
+        for index, each in enumerate(found)
+        if isinstance(each.option, OnPremises) and each.option.allowed
+    ]
+    for done, index in enumerate(machines):
+        progress(0.5 + 0.45 * done / len(machines))
+        for api in overflows:
+            if mix := cheapest_mix(plain, plain.options[index], api):
+                name = free_name(mix.name, (each.option.name for each in found))
+                mix = mix.model_copy(update={"name": name})
+                found.append(
+                    Candidate(mix, found[index].provider, found[index].country, overflow=found[api.index])
+                )
+    reasons = [each.option.allowed and ruled_out(case.search, each) for each in found]
+    options = [
+        each.option.model_copy(update={"allowed": False, "reason": reason}) if reason else each.option
+        for each, reason in zip(found, reasons, strict=True)
+    ]
+    comparison = Comparison(_with_options(case, options), curves=curves)
+    free = cheapest(
+        result for result in comparison.options if result.feasible and found[result.index].option.allowed
+    )
+    return SearchReport(comparison, left_out, frozenset(each.name for each in case.options), free, changes)
+
+
+def with_result(case: Case, report: SearchReport, result: Result) -> Case:
+    """Adds a search result to the case, together with the API that takes its overflow."""
+    option = result.option
+    if (
+        isinstance(option, OnPremises)
+        and option.overflow
+        and option.overflow not in (each.name for each in case.options)
+    ):
+        case = with_result(case, report, report.comparison[option.overflow])
+    case = with_option(case, option)
+    # Looked up again on completion, which then also asks about any older saved figures.
+    return with_value(case, ("options", len(case.options) - 1, "saved"), None)
+
+
+def _with_options(case: Case, options: list[Option]) -> Case:
+    return with_exchange_rates(case.model_copy(update={"options": tuple(options)}))
+
+
+def _is_measured(result: Result) -> bool:
+    return all(answer.basis in _MEASURED for answer in result.throughput)

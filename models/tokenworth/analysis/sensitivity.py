@@ -1,0 +1,241 @@
+"""What would change the answer: how far each input moves the winner's lead, and where another takes over."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.scenarios import option_inputs, present_costs, volume_inputs
+from tokenworth.case.edits import about
+from tokenworth.case.options import Api, OnPremises
+from tokenworth.ledger.formula import Input
+from tokenworth.ledger.values import Floats
+from tokenworth.plan.figures import TIER_PRICES
+from tokenworth.progress import Progress, unwatched
+from tokenworth.schema import Style
+
+# Inputs with no range under Risk are moved by a fifth each way.
+USUAL_SWING = (0.8, 1.2)
+_PRICES = ("price", "lease_payment", "gpu_hour_price", "seat_price")
+_TERMS = (
+    "life_months", "support_rate", "running_cost", "setup_cost", "running_cost_per_unit", "resale_share",
+    "price_change", "lease_rate", "load_w", "seats",
+)  # fmt: skip
+_SHARED = (
+    ("demand", "growth"), ("demand", "max_load"), ("demand", "movable_share"), ("finance", "discount_rate"),
+    ("finance", "electricity_price"), ("finance", "pue"), ("finance", "tax_rate"),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Lever:
+    """One thing that can be different. Several `inputs` keep their proportions, as an API's prices do."""
+
+    label: str
+    style: Style
+    unit: str
+    value: float
+    inputs: list[Input]
+    swing: tuple[float, float]
+    limits: tuple[float, float]
+    owner: int | None = None
+
+    def scenarios(self, values: Floats) -> dict[Input, Floats]:
+        if len(self.inputs) == 1 and self.inputs[0].value == self.value:
+            return {self.inputs[0]: values}
+        return {each: each.value * values / self.value for each in self.inputs}
+
+    def shown(self, value: float, currency: str) -> str:
+        figure = words.shown(value if self.style == "whole" else words.rounded(value), self.style, currency)
+        return f"{figure} {self.unit}".strip()
+
+
+@dataclass(frozen=True)
+class Flip:
+    """From `value` on, `winner` is the best. It is None if nothing meets the demand there."""
+
+    value: float
+    winner: Result | None
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """`leads` are the best option's lead over the next at each end of the swing; below zero it has lost."""
+
+    lever: Lever
+    leads: tuple[float, float]
+    below: Flip | None
+    above: Flip | None
+
+    @property
+    def spread(self) -> float:
+        return abs(self.leads[1] - self.leads[0])
+
+    @property
+    def distance(self) -> float:
+        """To the nearest flip, in swings."""
+        lever = self.lever
+        width = (lever.swing[1] - lever.swing[0]) or abs(lever.value) or 1
+        gaps = [abs(flip.value - lever.value) / width for flip in (self.below, self.above) if flip]
+        return min(gaps, default=np.inf)
+
+    def in_words(self, currency: str) -> str:
+        parts = []
+        for flip, direction in ((self.below, "below"), (self.above, "above")):
+            if flip:
+                outcome = f"{flip.winner.name} wins" if flip.winner else "No option meets the demand"
+                figure = self.lever.shown(flip.value, currency)
+                whole = f"at {figure} or {'less' if direction == 'below' else 'more'}"
+                parts.append(
+                    f"{outcome} {whole if self.lever.style == 'whole' else f'{direction} {figure}'}."
+                )
+        return " ".join(parts) or "No likely value changes the answer."
+
+
+def sensitivities(comparison: Comparison, progress: Progress = unwatched) -> list[Sensitivity]:
+    """Inputs that move the lead or can flip the answer, the strongest first."""
+    if comparison.best is None or comparison.runner_up is None:
+        return []
+    levers, found = list(_levers(comparison)), []
+    for done, lever in enumerate(levers):
+        progress(done / len(levers))
+        found.append(_examined(comparison, lever))
+    noise = 1e-9 * abs(comparison.best.present_cost)
+    return sorted(
+        (each for each in found if each.spread > noise or each.below or each.above), key=lambda s: -s.spread
+    )
+
+
+def _levers(comparison: Comparison) -> Iterator[Lever]:
+    ledger, risk = comparison.ledger, comparison.case.risk
+    today = comparison.values.number(ledger.demand.first_output)
+    yield _scaled(
+        "Volume", "count", "output tokens a month", today, volume_inputs(ledger), risk.volume, reach=1000
+    )
+    for path in _SHARED:
+        if path in ledger.inputs:
+            yield _single(comparison, ledger.inputs[path], None)
+    leading = (comparison.best, comparison.runner_up, comparison.challenger)
+    for result in comparison.candidates:
+        name, index = result.name, result.index
+        keys = (*_PRICES, *_TERMS) if result in leading else _PRICES
+        yield from (_single(comparison, each, result) for each in option_inputs(ledger, index, *keys))
+        if (
+            isinstance(result.option, Api)
+            and (output := ledger.inputs["options", index, "output_price"]).value
+        ):
+            prices = option_inputs(ledger, index, *TIER_PRICES)
+            yield _scaled(
+                f"{name}: prices",
+                "price",
+                "a million output tokens",
+                output.value,
+                prices,
+                USUAL_SWING,
+                index,
+            )
+        if result in leading and result.lines and result.lines.load:
+            speeds, first = list(dict.fromkeys(result.lines.load.speeds)), result.throughput[0]
+            swing = (float(first.low or 0) / speeds[0].value, float(first.high or 0) / speeds[0].value)
+            swing = risk.throughput or (swing if 0 < swing[0] < swing[1] else USUAL_SWING)
+            yield _scaled(
+                f"{name}: throughput", "number", "tokens/s", speeds[0].value, speeds, swing, index, reach=10
+            )
+
+
+def _scaled(
+    label: str, style: Style, unit: str, value: float, inputs: list[Input], swing: tuple[float, float],
+    owner: int | None = None, reach: float = 100,
+) -> Lever:  # fmt: skip
+    ends = (value * swing[0], value * swing[1])
+    return Lever(label, style, unit, value, inputs, ends, (value / reach, value * reach), owner)
+
+
+def _single(comparison: Comparison, source: Input, owner: Result | None) -> Lever:
+    risk, key, value = comparison.case.risk, source.path[-1], source.value
+    bounds = about(comparison.case, source.path)
+    low, high = float(bounds.low or 0), float(bounds.high or np.inf)
+    points = {"growth": risk.growth, "price_change": risk.api_price_change, "resale_share": risk.resale_share}
+    if key in points:
+        swing = tuple(value + each for each in points[str(key)])
+    else:
+        swing = tuple(
+            value * each for each in (risk.electricity_price if key == "electricity_price" else USUAL_SWING)
+        )
+    if source.style == "share":
+        limits = (
+            max(low, 0.01 if key == "movable_share" else -0.9),
+            min(high, 0.6 if key == "tax_rate" else 2),
+        )
+        limits = (limits[0], min(limits[1], 0.5)) if key in ("discount_rate", "lease_rate") else limits
+    else:
+        limits = (max(low, value / 100), min(high, value * (4 if source.style == "whole" else 100)))
+    limits = (min(limits[0], value), max(limits[1], value))
+    ends = np.clip(np.round(swing) if source.style == "whole" else swing, *limits)
+    label = f"{owner.name}: {source.label[0].lower()}{source.label[1:]}" if owner else source.label
+    return Lever(
+        label, source.style, source.unit, value, [source], (float(ends[0]), float(ends[1])), limits,
+        owner.index if owner else None,
+    )  # fmt: skip
+
+
+def _examined(comparison: Comparison, lever: Lever) -> Sensitivity:
+    sides = [_steps(lever, limit) for limit in lever.limits]
+    costs = _costs(comparison, lever, np.concatenate([lever.swing, *sides]))
+    assert comparison.best
+    own = costs[comparison.best.index, :2]
+    others = np.delete(costs[:, :2], comparison.best.index, axis=0).min(axis=0)
+    # An option that cannot meet the demand has no cost, so show the lead as merely gone, or unchanged.
+    usual = min(each.present_cost for each in comparison.candidates if each is not comparison.best)
+    with np.errstate(invalid="ignore"):
+        leads = np.where(
+            np.isinf(own), 0, np.where(np.isinf(others), usual - comparison.best.present_cost, others - own)
+        )
+    below, above = np.split(costs[:, 2:], [len(sides[0])], axis=1)
+    flips = (_flip(comparison, lever, *side) for side in zip(sides, (below, above), strict=True))
+    return Sensitivity(lever, (float(leads[0]), float(leads[1])), *flips)
+
+
+def _steps(lever: Lever, limit: float) -> Floats:
+    """From the case's value to `limit`, closer together near the value."""
+    if lever.style == "whole":
+        return np.arange(lever.value, limit, 1 if limit > lever.value else -1)[1:].astype(float)
+    along = np.linspace(0, 1, 41)[1:] ** 1.5
+    if lever.style != "share" and lever.value > 0 and limit > 0:
+        return lever.value * (limit / lever.value) ** along
+    return lever.value + (limit - lever.value) * along
+
+
+def _costs(comparison: Comparison, lever: Lever, values: Floats) -> Floats:
+    """Options × values; infinite for an option that may not be chosen. Only what the lever touches is redone."""
+    allowed = [each for each in comparison.options if each.allowed]
+    costs = np.full((len(comparison.options), len(values)), np.inf)
+    costs[[each.index for each in allowed]] = [[each.present_cost] for each in allowed]
+    touched = [each.index for each in allowed if _touches(comparison, lever, each)]
+    costs[touched] = present_costs(comparison.ledger, lever.scenarios(values), touched)
+    return costs
+
+
+def _touches(comparison: Comparison, lever: Lever, result: Result) -> bool:
+    if lever.owner in (None, result.index):
+        return True
+    owner = comparison.options[lever.owner]
+    overflows_to_it = isinstance(result.option, OnPremises) and result.option.overflow == owner.name
+    return overflows_to_it or (owner.is_baseline and comparison.case.demand.movable_share < 1)
+
+
+def _flip(comparison: Comparison, lever: Lever, values: Floats, costs: Floats) -> Flip | None:
+    assert comparison.best
+    near = lever.value
+    for refinement in range(6):
+        lost = np.flatnonzero((costs.argmin(axis=0) != comparison.best.index) | np.isinf(costs.min(axis=0)))
+        if not len(lost):
+            return None
+        near, far, at_far = values[lost[0] - 1] if lost[0] else near, values[lost[0]], costs[:, lost[0]]
+        if lever.style == "whole" or refinement == 5:
+            break
+        values = np.linspace(near, far, 25)[1:]
+        costs = _costs(comparison, lever, values)
+    return Flip(float(far), comparison.options[int(at_far.argmin())] if np.isfinite(at_far.min()) else None)

@@ -1,0 +1,86 @@
+"""From three answers (what you use and pay, which model, which country) to a full comparison."""
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, cheapest
+from tokenworth.analysis.search import search, with_result
+from tokenworth.case.edits import with_value
+from tokenworth.case.options import Api, Option
+from tokenworth.case.schema import Case, Workload
+from tokenworth.errors import InputError, suggestion
+from tokenworth.plan import complete
+from tokenworth.plan.starting import new_case, with_new_option
+from tokenworth.plan.uses import from_output_tokens
+from tokenworth.progress import Progress, unwatched
+
+_TRIAL_TOKENS = 1e9
+
+
+def first_comparison(
+    name: str,
+    model: str,
+    region: str,
+    workload: Workload,
+    today: Option | None = None,
+    monthly_bill: float | None = None,
+    progress: Progress = unwatched,
+) -> Case:
+    """The cheapest system, rental and API for the model, beside `today`. A `monthly_bill` sets the volume."""
+    case = new_case(name, model, region, [workload])
+    if today is not None:
+        case = with_value(with_new_option(case, today), ("baseline",), today.name)
+    if monthly_bill is not None:
+        if today is None:
+            raise InputError(
+                "a bill alone does not give a volume. Say which API model it is for.", place="bill"
+            )
+        case = with_value(case, ("workloads", 0), from_bill(case, workload, case.options[0], monthly_bill))
+    report = search(case, progress)
+    for kind in ("own", "rent", "api"):
+        of_kind = (
+            each
+            for each in report.comparison.candidates
+            if each.kind == kind and each.name not in report.in_case
+        )
+        result = cheapest(of_kind)
+        if result and result.name not in (each.name for each in case.options):
+            case = with_result(case, report, result)
+    return complete(case)
+
+
+def todays_api(provider: str | None, model: str) -> Api:
+    """What the user pays for now. Without a provider, the model's maker is meant."""
+    from tokenworth.catalog import load_catalog
+
+    catalog = load_catalog()
+    price = catalog.api_price(provider, model)
+    if price is None:
+        mend = suggestion(model, (known for _, known in catalog.api_models())) or " Check the name."
+        if providers := [each.provider for each in catalog.api_prices(model)]:
+            mend = f" Say who serves it: {words.listed(providers[:8], 'or')}."
+        raise InputError(f'no price is known for "{model}".{mend}', place="today's API")
+    return Api(
+        kind="api", name=f"{model} at {price.provider_name}"[:200], provider=price.provider, model=model
+    )
+
+
+def from_bill(case: Case, workload: Workload, api: Option, monthly_bill: float) -> Workload:
+    """The workload with the volume that this bill buys at the API's prices."""
+    if not isinstance(api, Api) or not monthly_bill > 0:
+        raise InputError("needs an amount above zero, and the API that it is paid to.", place="bill")
+    trial = case.model_copy(
+        update={
+            "workloads": (from_output_tokens(workload, _TRIAL_TOKENS),),
+            "options": (api,),
+            "baseline": api.name,
+        }
+    )
+    comparison = Comparison(complete(trial))
+    lines = comparison.options[0].lines
+    assert lines and lines.tariff
+    trial_bill = comparison.values.number(lines.tariff.whole_bill)
+    if not trial_bill:
+        raise InputError(
+            f"{api.name} is free, so a bill says nothing about the volume. Type the tokens.", place="bill"
+        )
+    source = f"Your bill of {words.money(monthly_bill, case.currency)} a month at the prices of {api.name}"
+    return from_output_tokens(workload, round(_TRIAL_TOKENS * monthly_bill / trial_bill), source)

@@ -1,0 +1,156 @@
+"""The answer, as sentences that a finance director could read aloud, and its four figures."""
+
+from dataclasses import dataclass
+
+from tokenworth import words
+from tokenworth.analysis.break_even import AT_A_GLANCE, Volumes, winning_volumes
+from tokenworth.analysis.cautions import Caution, cautions
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.explain import reference
+from tokenworth.case.options import OnPremises
+
+_VERBS = {"own": "Buy", "lease": "Lease", "rent": "Rent", "api": "Use", "seats": "Subscribe to"}
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    text: str
+    caption: str
+    explain: str | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    headline: str
+    detail: str
+    cautions: list[Caution]
+    figures: list[KeyFigure]
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.headline} {self.detail}".strip()
+
+
+def verdict(comparison: Comparison) -> Verdict:
+    best, challenger = comparison.best, comparison.challenger
+    if best is None:
+        reasons = " ".join(f"{each.name}: {each.obstacle}" for each in comparison.options[:2])
+        return Verdict("No option can be chosen.", reasons, [], [])
+    volumes = winning_volumes(comparison, challenger, AT_A_GLANCE) if challenger else []
+    today = comparison.values.number(comparison.ledger.demand.first_output)
+    detail = _staying(comparison, volumes, today) if best.is_baseline else _changing(comparison, best)
+    figures = [
+        KeyFigure(
+            "Cheapest", _money(comparison, best.present_cost), f"{best.name}, over {_period(comparison)}",
+            reference(best, "present_cost"),
+        ),
+        KeyFigure(
+            "Per million output tokens",
+            words.shown(best["levelised_per_million_output"], "price", comparison.case.currency),
+            _rival_price(comparison, best), reference(best, "levelised_per_million_output"),
+        ),
+        _break_even_figure(challenger, volumes, today),
+        _payback_figure(comparison, challenger),
+    ]  # fmt: skip
+    return Verdict(_headline(comparison, best), detail, cautions(comparison), figures)
+
+
+def volumes_in_words(volumes: Volumes, most: int = 3) -> str:
+    """'236 million to 243 million, and above 736 million'"""
+    parts = [
+        ("at any volume" if not start else f"above {words.count(start)}")
+        if end is None
+        else (f"{words.count(start)} to {words.count(end)}" if start else f"up to {words.count(end)}")
+        for start, end in volumes
+    ]
+    if len(parts) > most:
+        parts = [*parts[: most - 1], words.plural(len(parts) - most, "more range"), parts[-1]]
+    return words.listed(parts) or "at no volume"
+
+
+def _headline(comparison: Comparison, best: Result) -> str:
+    already = best.name == comparison.case.baseline
+    advice = f"{'Stay with' if already else _VERBS[best.kind]} {best.name}"
+    if isinstance(best.option, OnPremises) and not already:
+        assert best.lines and best.lines.usage and best.lines.usage.first_order is not None
+        first = comparison.values.number(best.lines.usage.first_order)
+        advice += f" ({words.plural(first, 'unit')})" if first > 1 else ""
+        advice += f" for month {best.option.start_month}" if best.option.start_month > 1 else ""
+    if best.kind != "own" and any(each.kind == "own" for each in comparison.options):
+        return f"Don't buy. {advice}."
+    return f"{advice}."
+
+
+def _staying(comparison: Comparison, volumes: Volumes, today: float) -> str:
+    best, rival = comparison.best, comparison.challenger
+    assert best
+    if rival is None:
+        return "It is the only option that meets the demand and may be chosen."
+    extra = f"{_money(comparison, rival.present_cost - best.present_cost)} more over {_period(comparison)}"
+    ahead = [each for each in volumes if each[0] > today]
+    if ahead:
+        start, end = ahead[0]
+        when = f"It wins {'above' if end is None else 'first at'} {words.count(start)} output tokens a month."
+    elif volumes:
+        when = f"It wins only below {words.count(volumes[-1][1] or today)} output tokens a month."
+    else:
+        when = "It does not win at any volume with this pattern of use."
+    return f"{rival.name} would cost {extra}. {when}"
+
+
+def _changing(comparison: Comparison, best: Result) -> str:
+    baseline, saving = comparison.baseline, best["npv"] or 0.0
+    assert baseline
+    amount = f"{_money(comparison, abs(saving))} {'less' if saving >= 0 else 'more'}"
+    text = f"It costs {amount} than {baseline.name} over {_period(comparison)}"
+    if saving < 0:
+        return f"{text}, but that is ruled out."
+    month = best["payback_month"]
+    return f"{text} and pays for itself in month {month}." if month else f"{text}."
+
+
+def _rival_price(comparison: Comparison, best: Result) -> str:
+    rival = comparison.challenger if best.is_baseline else comparison.baseline
+    if rival is None:
+        return best.name
+    price = words.shown(rival["levelised_per_million_output"], "price", comparison.case.currency)
+    return f"against {price} for {rival.name}"
+
+
+def _break_even_figure(challenger: Result | None, volumes: Volumes, today: float) -> KeyFigure:
+    if challenger is None:
+        return KeyFigure("Break-even volume", words.UNKNOWN, "nothing to compare with")
+    explain = reference(challenger, "npv")
+    around = [each for each in volumes if each[1] is None or each[1] >= today] or volumes[-1:]
+    if not around:
+        return KeyFigure("Break-even volume", "None", f"{challenger.name} never wins", explain)
+    start, end = around[0]
+    if not start and end is None:
+        return KeyFigure("Break-even volume", "Any", f"{challenger.name} always wins", explain)
+    text = words.count(start) if start else f"Up to {words.count(end or 0)}"
+    return KeyFigure(
+        "Break-even volume", text, f"output tokens a month; you have {words.count(today)}", explain
+    )
+
+
+def _payback_figure(comparison: Comparison, challenger: Result | None) -> KeyFigure:
+    if challenger is None:
+        return KeyFigure("Payback", words.UNKNOWN, "nothing to compare with")
+    month, explain = challenger["payback_month"], reference(challenger, "payback_month")
+    if month is None:
+        return KeyFigure("Payback", f"Not in {_period(comparison)}", challenger.name, explain)
+    if month == 0:
+        return KeyFigure("Payback", "From the start", f"{challenger.name} is never behind", explain)
+    caption = f"after {words.count(challenger['payback_tokens'] or 0)} output tokens"
+    if challenger is not comparison.best:
+        caption = "in cash, but not with the cost of capital"
+    return KeyFigure("Payback", f"Month {month}", caption, explain)
+
+
+def _period(comparison: Comparison) -> str:
+    return words.duration(comparison.case.finance.months)
+
+
+def _money(comparison: Comparison, amount: float) -> str:
+    return words.money(words.rounded(amount), comparison.case.currency)

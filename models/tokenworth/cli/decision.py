@@ -1,0 +1,201 @@
+"""Commands for the questions that follow a comparison."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tokenworth.cli.cases import CaseFile, OptionName, about_file, chosen, compared
+from tokenworth.cli.output import AsJson, print_json, print_table
+from tokenworth.errors import InputError, suggestion
+
+if TYPE_CHECKING:
+    from tokenworth.analysis.explain import Explanation
+
+
+def break_even(case: CaseFile, as_json: AsJson = False) -> None:
+    """The volumes at which each option beats the baseline, and the highest price worth paying."""
+    from tokenworth.analysis.break_even import break_evens
+    from tokenworth.exports.decision_tables import break_even_table
+    from tokenworth.exports.results import break_even_data
+
+    comparison = compared(case)
+    found = break_evens(comparison)
+    if as_json:
+        baseline = comparison.baseline and comparison.baseline.name
+        print_json({"baseline": baseline, "options": [break_even_data(each) for each in found]})
+    else:
+        print_table(break_even_table(comparison, found, most_ranges=12))
+
+
+def what_if(case: CaseFile, as_json: AsJson = False) -> None:
+    """For each input, the value at which the winner changes."""
+    from tokenworth.analysis.sensitivity import sensitivities
+    from tokenworth.exports.decision_tables import flip_table
+    from tokenworth.exports.results import sensitivity_data
+
+    comparison = compared(case)
+    found = sensitivities(comparison)
+    if as_json:
+        best = comparison.best and comparison.best.name
+        print_json({"best": best, "inputs": [sensitivity_data(each) for each in found]})
+    else:
+        print_table(flip_table(comparison, found))
+
+
+def risk(
+    case: CaseFile,
+    draws: Annotated[int, typer.Option(help="How many futures to draw.")] = 5000,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same draws.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Each option's chance of being cheapest, and its P10, P50 and P90."""
+    from tokenworth.analysis.risk import risk as drawn
+    from tokenworth.exports.decision_tables import risk_ranges_table, risk_table
+    from tokenworth.exports.results import risk_data
+
+    comparison = compared(case)
+    report = drawn(comparison, draws, seed)
+    if as_json:
+        print_json(risk_data(report))
+    else:
+        print(report.summary)
+        print_table(risk_table(comparison, report))
+        print_table(risk_ranges_table(comparison))
+
+
+def search(
+    case: CaseFile,
+    without_kind: Annotated[
+        list[str] | None, typer.Option(help="Rule out own, lease, rent, api or seats.")
+    ] = None,
+    without_provider: Annotated[
+        list[str] | None, typer.Option(help="Rule out a vendor, cloud or API.")
+    ] = None,
+    location: Annotated[str | None, typer.Option(help="The country in which the data must stay.")] = None,
+    spot: Annotated[bool, typer.Option("--spot", help="Include spot rates.")] = False,
+    directional: Annotated[
+        bool, typer.Option("--directional", help="Include loosely described figures.")
+    ] = False,
+    top: Annotated[int, typer.Option(min=1, help="How many rows the table shows.")] = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Find the cheapest way in the whole catalog. Options here replace the case's [search] rules."""
+    from dataclasses import asdict
+
+    from tokenworth.analysis.search import search as searched
+    from tokenworth.case.edits import with_values
+    from tokenworth.case.file import load_case
+    from tokenworth.exports.decision_tables import left_out_table, search_table
+    from tokenworth.exports.results import comparison_data
+
+    rules = {
+        "without_kinds": without_kind, "without_providers": without_provider, "location": location, "spot": spot,
+        "directional": directional,
+    }  # fmt: skip
+    ruled = with_values(load_case(case), ((("search", key), rule) for key, rule in rules.items() if rule))
+    with about_file(case):
+        report = searched(ruled, curves=as_json)
+    if as_json:
+        left_out = [asdict(each) for each in report.left_out]
+        extras = {"notes": report.notes, "cost_of_rules": report.cost_of_rules, "left_out": left_out}
+        print_json(comparison_data(report.comparison, report.ranked) | extras)
+    else:
+        print("\n".join(report.notes))
+        print_table(search_table(report, top))
+        if report.left_out:
+            print_table(left_out_table(report))
+
+
+def budget(case: CaseFile, option: OptionName = None, as_json: AsJson = False) -> None:
+    """An option's yearly budget and profit and loss, then returns, charge-back and energy."""
+    from tokenworth.exports.tables import budget_table, charge_back_table, finance_table
+
+    comparison = compared(case)
+    result = chosen(comparison, option)
+    table = budget_table(comparison, result)
+    if as_json:
+        rows = {
+            row.cells[0].text: [cell.value for cell in row.cells[1:]]
+            for row in table.rows
+            if row.style != "heading"
+        }
+        print_json(
+            {"option": result.name, "periods": [each.label for each in table.columns[1:]], "rows": rows}
+        )
+    else:
+        for each in (table, finance_table(comparison), charge_back_table(comparison)):
+            print_table(each)
+
+
+def people(case: CaseFile, option: OptionName = None, as_json: AsJson = False) -> None:
+    """How many people one unit can serve, and its tokens a month."""
+    from dataclasses import asdict
+
+    from tokenworth.analysis.people import people_served
+    from tokenworth.exports.tables import capacity_table, people_table
+
+    comparison = compared(case)
+    machines = [chosen(comparison, option)] if option else comparison.options
+    served = {each: people_served(comparison.case, each.index) for each in machines if each.throughput}
+    if not served:
+        raise InputError(
+            "only a bought, leased or rented option has a capacity. Add or name one.", place=case.name
+        )
+    if as_json:
+        print_json(
+            {
+                "options": [
+                    {"name": each.name, "uses": list(map(asdict, uses))} for each, uses in served.items()
+                ]
+            }
+        )
+        return
+    for result, uses in served.items():
+        print_table(people_table(result.name, uses))
+        print_table(capacity_table(comparison, result))
+
+
+def explain(
+    case: CaseFile,
+    figure: Annotated[
+        str, typer.Argument(help="A result's key in the JSON, or a line's label.")
+    ] = "present_cost",
+    option: OptionName = None,
+    depth: Annotated[int, typer.Option(min=0, max=50, help="How many levels of inputs to show.")] = 3,
+    as_json: AsJson = False,
+) -> None:
+    """A figure's formula in words, and what feeds it, down to the sources."""
+    from tokenworth.analysis.explain import explanation, reference
+
+    comparison = compared(case)
+    result = chosen(comparison, option)
+    found = explanation(comparison, reference(result, figure) or f"{result.index}:{figure}")
+    if found is None:
+        known = (
+            [*result.lines.results, *(line.label for line in result.lines.sheet.lines)]
+            if result.lines
+            else []
+        )
+        raise InputError(
+            f'{result.name} has no figure "{figure}".{suggestion(figure, known)}', place=case.name
+        )
+    steps = _steps(found, 0, depth, set())
+    if as_json:
+        print_json(
+            [
+                {"depth": level, "label": each.label, "value": each.value, "how": each.how}
+                for level, each in steps
+            ]
+        )
+        return
+    for level, each in steps:
+        print(f"{'    ' * level}{each.label}: {each.value}\n{'    ' * level}  {each.how}")
+
+
+def _steps(step: "Explanation", level: int, depth: int, seen: set[object]) -> list[tuple[int, "Explanation"]]:
+    """Each line is opened only where it first appears."""
+    opened = level < depth and step.subject not in seen
+    if opened:
+        seen.add(step.subject)
+    below = (each for part in (step.parts if opened else ()) for each in _steps(part, level + 1, depth, seen))
+    return [(level, step), *below]

@@ -1,0 +1,205 @@
+"""A case's charts, as data."""
+
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.analysis.break_even import AT_A_GLANCE, monthly_costs, winning_volumes
+from tokenworth.analysis.comparison import Comparison, Result, cheapest
+from tokenworth.analysis.risk import RiskReport, chance_in_words
+from tokenworth.analysis.sensitivity import Sensitivity
+from tokenworth.exports.shapes import (
+    NEUTRAL,
+    Axis,
+    Bar,
+    BarChart,
+    LineChart,
+    Marker,
+    Series,
+    Span,
+    option_colour,
+)
+from tokenworth.ledger.formula import each_of
+
+MOST_LINES = 6
+
+
+def colour_of(result: Result) -> str:
+    return option_colour(result.index)
+
+
+def charted(comparison: Comparison, focus: Result | None = None) -> list[Result]:
+    """The options that matter most, in the case's order. One that is ruled out appears only if asked for."""
+    by_cost = sorted(comparison.candidates, key=lambda each: each.present_cost)
+    wanted = (comparison.best, comparison.baseline, comparison.challenger, focus, *by_cost)
+    first = list(dict.fromkeys(each for each in wanted if each and each.feasible))[:MOST_LINES]
+    return sorted(first, key=lambda each: each.index)
+
+
+def machine_in_focus(comparison: Comparison, focus: Result | None = None) -> Result | None:
+    """The option whose break-even and reachable utilisation a chart marks."""
+    machines = [each for each in comparison.options if each.feasible and each.lines and each.lines.unit]
+    wanted = (focus, comparison.challenger, comparison.best, cheapest(e for e in machines if e.allowed))
+    return next((each for each in wanted if each in machines), None)
+
+
+def utilisation_chart(
+    comparison: Comparison, focus: Result | None = None, *, all_tokens: bool = False
+) -> LineChart:
+    """Every option's own levelised result is on it, as a dot or a flat line, so it ranks as the verdict does."""
+    values, demand = comparison.values, comparison.ledger.demand
+    output, sent = values.number(demand.all_output), values.number(demand.all_input)
+    factor = output / (output + sent) if all_tokens else 1.0
+    focus = machine_in_focus(comparison, focus)
+    shown = charted(comparison, focus)
+    own = {each: (each["levelised_per_million_output"] or 0) * factor for each in shown}
+    levels = np.union1d(np.geomspace(1e-4, 1, 160), np.linspace(0.01, 1, 100))
+    curves = {
+        each: values.raw(each.lines.unit.levelised(each_of(levels))) * factor
+        for each in shown
+        if each.lines and each.lines.unit
+    }
+    highest = max([*own.values(), *(curve[-1] * 2 for curve in curves.values())], default=1) * 1.6
+    lowest = min([*own.values(), *(curve[-1] for curve in curves.values())], default=0)
+    series, markers, spans = [], [], []
+    for each in shown:
+        if each in curves:
+            visible = levels >= levels[max(int(np.argmax(curves[each] <= highest)) - 1, 0)]
+            x, y = levels[visible], np.minimum(curves[each][visible], highest)
+            series.append(Series(_label(each), x.tolist(), y.tolist(), colour_of(each)))
+            here = f"You are here: {words.percent(each['utilisation'] or 0)}" if each is focus else ""
+            markers.append(Marker(here, each["utilisation"] or 0, own[each], colour_of(each)))
+        else:
+            series.append(Series(_label(each), (0, 1), (own[each], own[each]), colour_of(each)))
+    note = (
+        "Curves are one unit at a steady load. Dots and flat lines are your own results, so the lowest wins."
+    )
+    if focus and focus.lines and focus.lines.unit:
+        unit, level = focus.lines.unit, focus["break_even_utilisation"]
+        if (reachable := focus["reachable_utilisation"] or 1) < 0.995:
+            flat = reachable >= comparison.case.demand.max_load - 1e-9
+            spans.append(Span("Kept free for bursts" if flat else "Needs overnight work", reachable, 1))
+        if level and comparison.baseline:
+            price = values.number(unit.levelised(level)) * factor
+            markers.append(
+                Marker(f"Break-even: {words.percent(level)}", level, price, colour_of(focus), "cross")
+            )
+            if abs(price - own[comparison.baseline]) > 0.01 * price:
+                note += (
+                    f" The break-even is against the price of {comparison.baseline.name} at a steady volume."
+                )
+            highest = max(highest, price * 1.2)
+    logarithmic = lowest > 0 and highest > 8 * lowest
+    tokens = "tokens, in and out" if all_tokens else "output tokens"
+    show = partial(words.price, currency=comparison.case.currency)
+    return LineChart(
+        f"Cost per million {tokens}",
+        Axis("Utilisation", words.percent, low=0, high=1),
+        Axis("", show, logarithmic, lowest * 0.8 if logarithmic else 0, highest or 1),
+        series, markers, spans, note if curves else "",
+    )  # fmt: skip
+
+
+def cash_flow_chart(comparison: Comparison, focus: Result | None = None) -> LineChart:
+    months = list(range(comparison.case.finance.months + 1))
+    paid = {
+        each: each.cash_flow.cumsum() for each in charted(comparison, focus) if each.cash_flow is not None
+    }
+    series = [Series(_label(each), months, total.tolist(), colour_of(each)) for each, total in paid.items()]
+    paying = focus if focus in paid and focus and focus["payback_month"] else comparison.challenger
+    markers = []
+    if paying in paid and paying and (month := int(paying["payback_month"] or 0)):
+        markers.append(Marker(f"Paid back in month {month}", month, paid[paying][month], colour_of(paying)))
+    note = "Not discounted. The last month is credited with what owned units are then worth."
+    lowest = min((each for each in paid if each.allowed), key=lambda each: paid[each][-1], default=None)
+    if comparison.best and lowest and paid[lowest][-1] < paid[comparison.best][-1]:
+        note += f" With the cost of capital, {comparison.best.name} is cheaper than {lowest.name}."
+    step = 12 if len(months) > 37 else 6 if len(months) > 13 else 1
+    x = Axis("Month", words.number, low=0, high=months[-1], step=step)
+    least = min((total.min() for total in paid.values()), default=0)
+    y = Axis("", _money_ticks(comparison), low=0 if least >= 0 else None)
+    return LineChart("Cost so far, after tax", x, y, series, markers, note=note)
+
+
+def volume_chart(comparison: Comparison, focus: Result | None = None) -> LineChart:
+    today = comparison.values.number(comparison.ledger.demand.first_output)
+    wins = winning_volumes(comparison, comparison.challenger, AT_A_GLANCE) if comparison.challenger else []
+    crossings = [end for ends in wins for end in ends if end and end > today]
+    volumes = np.linspace(0, max(3 * today, 1.8 * min(crossings[0], 100 * today) if crossings else 0), 401)
+    volumes[0] = volumes[1] / 1000
+    costs = monthly_costs(comparison, volumes)
+    among = np.where([[each.allowed] for each in comparison.options], costs, np.inf)
+    winners = np.where(np.isfinite(among.min(axis=0)), among.argmin(axis=0), -1)
+    spans, position = [], 0
+    for index, run in groupby(winners.tolist()):
+        end = position + len(list(run))
+        if index >= 0:
+            stop = volumes[min(end, len(volumes) - 1)]
+            spans.append(Span(comparison.options[index].name, volumes[position], stop, option_colour(index)))
+        position = end
+    shown = sorted({each.index for each in charted(comparison, focus)} | set(winners[winners >= 0].tolist()))
+    series = [
+        Series(
+            _label(comparison.options[index]), volumes[met].tolist(), costs[index, met].tolist(), option_colour(index)
+        )
+        for index in shown
+        if (met := np.isfinite(costs[index])).any()
+    ]  # fmt: skip
+    markers = []
+    if comparison.best:
+        cost = monthly_costs(comparison, np.array([today]))[comparison.best.index, 0]
+        markers.append(Marker(f"You are here: {words.count(today)}", today, cost, colour_of(comparison.best)))
+    return LineChart(
+        "Cost a month against volume",
+        Axis("Output tokens in the first month", low=0, high=volumes[-1]),
+        Axis("", _money_ticks(comparison), low=0),
+        series, markers, spans,
+        "The steady payment before tax that would cost the same. The shading shows which option wins.",
+    )  # fmt: skip
+
+
+def tornado_chart(comparison: Comparison, sensitivities: list[Sensitivity], most: int = 10) -> BarChart:
+    best, rival, currency = comparison.best, comparison.runner_up, comparison.case.currency
+    lead = rival.present_cost - best.present_cost if best and rival else 0.0
+    bars = []
+    for each in [each for each in sensitivities if each.spread][:most]:
+        (start, first), (end, second) = sorted(zip(each.leads, each.lever.swing, strict=True))
+        before, after = (
+            words.shown(words.rounded(value), each.lever.style, currency) for value in (first, second)
+        )
+        colour = NEUTRAL if each.lever.owner is None else option_colour(each.lever.owner)
+        bars.append(Bar(each.lever.label, min(start, lead), max(end, lead), colour, before, after, lead))
+    return BarChart(
+        f"How far {best.name} is ahead" if best else "What would change the answer",
+        Axis("Lead over the next best option", _money_ticks(comparison)),
+        bars, 0.0, "The answer changes",
+        "Each bar moves one input across its range under Risk, or by a fifth each way.",
+    )  # fmt: skip
+
+
+def risk_chart(comparison: Comparison, report: RiskReport, most: int = 12) -> BarChart:
+    ranked = sorted(report.options, key=lambda each: (-each.chance_cheapest, each.result.present_cost))
+    bars = [
+        Bar(
+            _label(each.result), each.p10, each.p90, colour_of(each.result), "",
+            f"{chance_in_words(each.chance_cheapest)} cheapest", each.p50,
+        )
+        for each in ranked[:most]
+        if each.p10 is not None and each.p90 is not None
+    ]  # fmt: skip
+    return BarChart(
+        "Present cost across the draws",
+        Axis("", _money_ticks(comparison), low=0),
+        bars,
+        note="Each bar holds eight draws in ten (P10 to P90), and the tick is the middle one.",
+    )
+
+
+def _label(result: Result) -> str:
+    return result.name if result.allowed else f"{result.name} (ruled out)"
+
+
+def _money_ticks(comparison: Comparison) -> partial[str]:
+    return partial(words.compact_money, currency=comparison.case.currency)

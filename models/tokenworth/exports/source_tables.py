@@ -1,0 +1,107 @@
+"""What a case assumes, and where each figure came from."""
+
+from collections.abc import Sequence
+
+from tokenworth import words
+from tokenworth.analysis.cautions import zero_costs
+from tokenworth.analysis.comparison import Comparison
+from tokenworth.analysis.explain import origin_in_words, source_of
+from tokenworth.case.options import Own, Rent
+from tokenworth.errors import KeyPath
+from tokenworth.exports.cells import BLANK, option_row
+from tokenworth.exports.shapes import Cell, Column, Row, Table
+from tokenworth.ledger.formula import Input
+from tokenworth.plan.changes import Change
+from tokenworth.plan.figures import in_force
+
+# Fixed parts of the method, and keys whose default means "does not apply".
+_NOT_ASSUMPTIONS = ("band_hours", "working_days", "macrs", "concurrency")
+
+
+def assumptions_table(comparison: Comparison) -> Table:
+    """Every input of the ledger that the case states, by section."""
+    case, groups = comparison.case, dict[KeyPath, list[Row]]()
+    titles = {}
+    for source in comparison.ledger.inputs.values():
+        if _worth_listing(comparison, source):
+            section = source.path[: 1 if source.path[0] in ("finance", "demand") else 2]
+            titles[section] = source.group
+            text = f"{words.shown(source.value, source.style, case.currency)} {source.unit}".strip()
+            origin = Cell(source_of(case, source), url=source.origin.url if source.origin else "")
+            groups.setdefault(section, []).append(Row([Cell(source.label), Cell(text, source.value), origin]))
+    for index, option in enumerate(case.options):
+        for key, label in (("write_off", "Tax write-off"), ("billing", "Billing")):
+            if isinstance(option, Own | Rent) and hasattr(option, key) and ("options", index) in groups:
+                found = in_force(case, option, key)
+                typed = "Yours" if key in option.model_fields_set else "Default"
+                origin = Cell(origin_in_words(found.origin) if found.origin else typed)
+                groups["options", index].append(Row([Cell(label), Cell(str(found.value)), origin]))
+    for code, rate in case.exchange_rates.items():
+        dated = case.origins.get(code)
+        origin = (
+            Cell(origin_in_words(dated), url=dated.url) if dated and dated.value == rate else Cell("Yours")
+        )
+        rate_cell = Cell(f"{words.number(rate, 5)} {case.currency}", rate)
+        groups["finance",].append(Row([Cell(f"Exchange rate, 1 {code}"), rate_cell, origin]))
+    order = {"demand": 0, "workloads": 1, "finance": 2, "options": 3}
+    rows = []
+    for section in sorted(groups, key=lambda each: (order[str(each[0])], *each[1:])):
+        rows += [Row([Cell(titles[section]), BLANK, BLANK], style="heading"), *groups[section]]
+    return Table("Assumptions and sources", (Column("Input"), Column("Value"), Column("From")), rows)
+
+
+def throughput_table(comparison: Comparison) -> Table:
+    columns = (
+        Column("Option"),
+        Column("Workload"),
+        Column("Tokens/s", True, "Output of one unit, for all its users together."),
+        Column("Likely range", True, "Holds the true figure about eight times in ten."),
+        Column("Basis"),
+        Column("Why"),
+    )
+    rows = []
+    for result in comparison.options:
+        for answer in result.throughput:
+            ranged = answer.low and answer.high and answer.low != answer.high
+            ends = "–".join(words.number(words.rounded(end or 0)) for end in (answer.low, answer.high))
+            speed = Cell(words.shown(answer.output_tps, "count", ""), answer.output_tps)
+            cells = (
+                Cell(answer.workload),
+                speed,
+                Cell(ends if ranged else words.UNKNOWN),
+                Cell(answer.basis),
+            )
+            rows.append(option_row(result, *cells, Cell(answer.reason)))
+    return Table("Throughput", columns, rows)
+
+
+def cited_table(comparison: Comparison) -> Table:
+    cited = dict.fromkeys(
+        row for result in comparison.options for answer in result.throughput for row in answer.rows
+    )
+    rows = [
+        Row([Cell(row.summary), Cell(row.source, url=row.url), Cell(row.as_of or "undated")]) for row in cited
+    ]
+    return Table("Measurements cited", (Column("Measurement"), Column("Source"), Column("Date")), rows)
+
+
+def zero_costs_table(comparison: Comparison) -> Table:
+    zeros = [(each, zero_costs(comparison, each)) for each in comparison.options]
+    rows = [option_row(each, Cell(words.listed(labels).capitalize())) for each, labels in zeros if labels]
+    note = "If any of these is not really zero, that option's cost is wrong." if rows else "None."
+    return Table("Costs that stand at zero", (Column("Option"), Column("Counted as zero")), rows, note)
+
+
+def changes_table(changes: Sequence[Change], title: str = "What would change") -> Table:
+    columns = (Column("Where"), Column("Figure"), Column("Now", True), Column("New", True))
+    rows = [Row([Cell(each.where), Cell(each.what), Cell(each.old), Cell(each.new)]) for each in changes]
+    return Table(title, columns, rows)
+
+
+def _worth_listing(comparison: Comparison, source: Input) -> bool:
+    if any(step in _NOT_ASSUMPTIONS for step in source.path[1:3]) and source.path[0] != "workloads":
+        return False
+    if source.path[0] == "workloads" and source.path[2] == "pattern":
+        return comparison.case.workloads[int(source.path[1])].pattern != "flat"
+    unremarkable = source.value == 0 or (source.value == 1 and source.path[-1] == "start_month")
+    return not (unremarkable and source_of(comparison.case, source) == "Default")

@@ -1,0 +1,237 @@
+"""A case's results as tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tokenworth import words
+from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.explain import reference
+from tokenworth.analysis.people import PeopleServed
+from tokenworth.analysis.saving_split import QUALITY_NOTE, SavingSplit
+from tokenworth.case.options import KIND_WORDS
+from tokenworth.case.schema import HOURS_PER_MONTH
+from tokenworth.exports.cells import BLANK, figure_cell, option_row, result_cell
+from tokenworth.exports.shapes import Cell, Column, Row, Table
+from tokenworth.ledger.formula import Line
+from tokenworth.ledger.values import Floats
+
+CAPACITY_LEVELS = (1.0, 0.5, 0.3)
+
+
+def comparison_table(
+    comparison: Comparison, results: Sequence[Result] | None = None, *, all_tokens: bool = False
+) -> Table:
+    """Cheapest first. Options that cannot be chosen come last, and the note says why."""
+    ranked = sorted(
+        comparison.options if results is None else results, key=lambda e: (bool(e.obstacle), e.present_cost)
+    )
+    per_million = "levelised_per_million_total" if all_tokens else "levelised_per_million_output"
+    columns = (
+        Column("Option"),
+        Column("Kind"),
+        Column("Per million", True, "The steady API price that would cost the same, before tax."),
+        Column("Present cost", True, "All payments after tax, in today's money. The lowest wins."),
+        Column("Saving", True, "Net present value: the baseline's present cost less this option's."),
+        Column("Payback", True, "The month in which the summed saving is back at zero."),
+        Column("Units", True, "Held in the last month, spares included."),
+        Column("Utilisation", True, "Busy hours over the hours paid for."),
+    )
+    rows = [
+        option_row(
+            each, Cell(KIND_WORDS[each.kind]), result_cell(each, per_million), result_cell(each, "present_cost"),
+            Cell("baseline") if each.is_baseline else result_cell(each, "npv"), _payback_cell(each),
+            result_cell(each, "units"), result_cell(each, "utilisation"), best=comparison.best,
+        )
+        for each in ranked
+    ]  # fmt: skip
+    tokens = (
+        "tokens, input and output together"
+        if all_tokens
+        else "output tokens, with their input included in the cost"
+    )
+    obstacles = (
+        [f"{each.name}: {each.obstacle}" for each in ranked if each.obstacle] if results is None else []
+    )
+    period = words.duration(comparison.case.finance.months)
+    return Table(f"Options over {period}", columns, rows, "\n".join([f"Per million {tokens}.", *obstacles]))
+
+
+def finance_table(comparison: Comparison) -> Table:
+    columns = (
+        Column("Option"),
+        Column(
+            "Total cost",
+            True,
+            "Before tax and not discounted, less resale and what units are worth at the end.",
+        ),
+        Column("Return on cost", True, "The saving over this option's present cost."),
+        Column("IRR", True, "Yearly internal rate of return. Blank unless exactly one rate fits."),
+        Column(
+            "If use stops", True, "Present cost if use ended in the last month: units sold, commitments due."
+        ),
+        Column("Still owed", True, "On leases and committed rentals, after the last month."),
+    )
+    currency = comparison.case.currency
+    rows = [
+        option_row(
+            each, result_cell(each, "total_cost"), result_cell(each, "roi"),
+            figure_cell(each.irr, "share", currency, reference(each, "saving")),
+            result_cell(each, "present_cost_if_stopped"), result_cell(each, "commitment"), best=comparison.best,
+        )
+        for each in comparison.options
+        if each.feasible
+    ]  # fmt: skip
+    note = "Where IRR is blank, no single rate fits the cash flow: decide on the saving."
+    return Table("Returns", columns, rows, note)
+
+
+def charge_back_table(comparison: Comparison) -> Table:
+    columns = (
+        Column("Option"),
+        Column("Input, per million", True, "What to charge departments for input tokens."),
+        Column("Output, per million", True, "What to charge departments for output tokens."),
+        Column("Electricity, kWh", True, "On your premises. A provider's is unknown, not zero."),
+        Column("Emissions, kg CO2e", True, "From that electricity, at the grid's average."),
+    )
+    keys = ("charge_back_input_price", "charge_back_output_price", "energy_kwh", "co2e_kg")
+    rows = [
+        option_row(each, *(result_cell(each, key) for key in keys), best=comparison.best)
+        for each in comparison.options
+        if each.feasible
+    ]
+    weight = words.number(comparison.case.finance.output_weight)
+    note = f"The two prices together rebuild the total cost once, with an output token weighing {weight} input tokens."
+    return Table("Charge-back, energy and emissions", columns, rows, note)
+
+
+def budget_table(comparison: Comparison, result: Result) -> Table:
+    """Cash, profit and loss, and tax, by year. Cash paid in month 0 has a column of its own."""
+    months, currency = comparison.case.finance.months, comparison.case.currency
+    starts = [0, *range(1, months + 1, 12)]
+    headings = [
+        f"Year {year + 1}" if months - start >= 11 else f"Months {start}–{months}"
+        for year, start in enumerate(starts[1:])
+    ]
+    columns = [Column(""), *(Column(heading, True) for heading in ("Up front", *headings, "Total"))]
+    title = f"Yearly budget: {result.name}"
+    if result.lines is None or not result.feasible:
+        return Table(title, columns, [], result.obstacle)
+
+    def row(label: str, *lines: Line, sign: int = 1, strong: bool = False) -> list[Row]:
+        amounts: Floats = sign * np.sum([comparison.values.months(line) for line in lines], axis=0)
+        explain = reference(result, lines[0]) if len(lines) == 1 else None
+        cells = [
+            figure_cell(float(each), "money", currency, explain) if each else Cell(words.UNKNOWN, 0.0)
+            for each in (*np.add.reduceat(amounts, starts), amounts.sum())
+        ]
+        return (
+            [Row([Cell(label), *cells], style="strong" if strong else "plain")]
+            if strong or amounts.any()
+            else []
+        )
+
+    def heading(label: str) -> list[Row]:
+        return [Row([Cell(label), *[BLANK] * (len(columns) - 1)], style="heading")]
+
+    costs, cash, asset = result.lines.costs, result.lines.cash, result.lines.costs.asset
+    rows = heading("Cash") + (row("Purchases", asset.purchases) if asset else [])
+    rows += [each for line in costs.running for each in row(line.label, line)]
+    rows += row("Resale", asset.sales, sign=-1) if asset else []
+    rows += row("Paid out before tax", cash.paid_out, strong=True) + row("Tax saved", cash.tax_saved, sign=-1)
+    rows += row("Paid out after tax", cash.before_closing, strong=True)
+    if asset is None:
+        return Table(
+            title, columns, rows, "With nothing bought, the charge to profit is what is paid out before tax."
+        )
+    rows += heading("Profit and loss") + row("Running and set-up costs", cash.running_costs)
+    rows += row("Book depreciation", asset.book_depreciation)
+    rows += row("Charged to profit", cash.running_costs, asset.book_depreciation, strong=True)
+    rows += heading("For the tax return") + row("Tax write-off", asset.tax_write_off)
+    worth = words.money(comparison.values.number(asset.closing_worth), currency)
+    return Table(
+        title, columns, rows, f"The units held at the end are worth {worth}, which is not in the cash above."
+    )
+
+
+def saving_split_table(comparison: Comparison, split: SavingSplit) -> Table:
+    currency, api = comparison.case.currency, split.open_api
+    steps = [
+        (f"Today: {split.today.name}", split.today, None),
+        (f"Changing the model: {api.name if api else 'no API price is known'}", api, split.from_model),
+        (f"Changing where it runs: {split.target.name}", split.target, split.from_hosting),
+    ]
+    rows = [
+        Row(
+            [
+                Cell(label),
+                figure_cell(result["levelised_per_million_output"] if result else None, "price", currency),
+                figure_cell(result.present_cost if result else None, "money", currency),
+                figure_cell(saving, "money", currency),
+            ]
+        )
+        for label, result, saving in steps
+    ]
+    whole = figure_cell(split.today.present_cost - split.target.present_cost, "money", currency)
+    rows.append(Row([Cell("Both"), Cell(""), Cell(""), whole], style="strong"))
+    columns = (
+        Column("Step"),
+        Column("Per million output", True),
+        Column("Present cost", True),
+        Column("Saving", True),
+    )
+    return Table("Where the saving comes from", columns, rows, QUALITY_NOTE)
+
+
+def capacity_table(comparison: Comparison, result: Result) -> Table:
+    """One unit's output on each workload alone."""
+    columns = [Column("Workload"), Column("Tokens/s", True), Column("An hour", True)]
+    columns += [Column(f"A month at {words.percent(level)}", True) for level in CAPACITY_LEVELS]
+    rows = []
+    for answer in result.throughput:
+        if answer.output_tps:
+            hour = answer.output_tps * 3600
+            counts = (answer.output_tps, hour, *(hour * HOURS_PER_MONTH * level for level in CAPACITY_LEVELS))
+            rows.append(Row([Cell(answer.workload), *(Cell(words.count(each), each) for each in counts)]))
+    return Table(f"Output tokens from one {result.name}", columns, rows, "A month is 730 hours.")
+
+
+def people_table(name: str, served: Sequence[PeopleServed]) -> Table:
+    columns = (
+        Column("Kind of use"),
+        Column(
+            "People",
+            True,
+            "Sharing one unit, with room for the busiest hours and for requests that coincide.",
+        ),
+        Column("At the same moment", True, "People who can all ask at once and still get your answer speed."),
+        Column("Speed each", True, "Tokens a second that each of them then sees."),
+        Column("Basis"),
+        Column("Assumes"),
+    )
+    rows = [
+        Row(
+            [
+                Cell(each.use),
+                *(
+                    Cell(words.UNKNOWN if value is None else words.number(words.rounded(value)), value)
+                    for value in (each.people, each.at_once, each.user_tps)
+                ),
+                Cell(each.basis),
+                Cell(each.note),
+            ]
+        )
+        for each in served
+    ]
+    return Table(f"How many people one {name} can serve", columns, rows)
+
+
+def _payback_cell(result: Result) -> Cell:
+    month, explain = result["payback_month"], reference(result, "payback_month")
+    if month is None:
+        return Cell(
+            "never" if explain and result.feasible else words.UNKNOWN,
+            None,
+            explain if result.feasible else None,
+        )
+    return Cell(f"month {month}" if month else "at once", month, explain)
