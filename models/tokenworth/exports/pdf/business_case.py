@@ -7,6 +7,7 @@ from reportlab.platypus import Flowable, PageBreak
 from tokenworth.analysis import compare
 from tokenworth.analysis.decision import Decision
 from tokenworth.case.schema import Case
+from tokenworth.exports.paper import paper_of
 from tokenworth.exports.pdf.business_case_evidence import evidence
 from tokenworth.exports.pdf.business_case_front import FrontPage
 from tokenworth.exports.pdf.pages import build_pdf, frame_width
@@ -20,7 +21,7 @@ def business_case_flowables(case: Case, width: float) -> list[Flowable]:
 
 def business_case_pdf(case: Case, paper: str | None = None) -> bytes:
     """`paper` is "A4" or "Letter"; by default the one used in the case's region."""
-    paper, today = paper or _paper_of(case), datetime.date.today()
+    paper, today = paper or paper_of(case), datetime.date.today()
     return build_pdf(
         business_case_flowables(case, frame_width(paper)),
         paper=paper,
@@ -28,13 +29,3 @@ def business_case_pdf(case: Case, paper: str | None = None) -> bytes:
         footer=f"Business case  ·  {today.day} {today:%B %Y}  ·  {case.name}",
         dated=today,
     )
-
-
-def _paper_of(case: Case) -> str:
-    if case.region is None:
-        return "A4"
-    from tokenworth.catalog import load_catalog
-
-    regions = {name.casefold(): region for name, region in load_catalog().regions.items()}
-    region = regions.get(case.region.casefold())
-    return (region and region.paper_size) or "A4"

@@ -1,25 +1,29 @@
 """The pages behind the recommendation, one section for each question that a finance director asks next."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from reportlab.platypus import CondPageBreak, Flowable
 
 from tokenworth.analysis.decision import Decision
 from tokenworth.exports import charts, decision_tables, source_tables, tables
-from tokenworth.exports.pdf.business_case_front import height_of
-from tokenworth.exports.pdf.charts import chart_flowable
+from tokenworth.exports.pdf.business_case_front import height_of, nearest_purchase, price_advice
+from tokenworth.exports.pdf.charts import USUAL_HEIGHT, chart_flowable
 from tokenworth.exports.pdf.layout import Band, Look
 from tokenworth.exports.pdf.styles import ACCENT, BODY, HEADING, Style
-from tokenworth.exports.pdf.tables import table_flowables
-from tokenworth.exports.pdf.text import Text
+from tokenworth.exports.pdf.tables import ROW, table_flowables
+from tokenworth.exports.pdf.text import Text, text_width
 from tokenworth.exports.shapes import BarChart, Chart, Table
 
 Exhibit = Chart | Table | str
 # A taller table may start low on a page and run on to the next.
-_KEPT_WHOLE = 250
+_KEPT_WHOLE = 360
 _ROOM_TO_START = 150
 _MOST_FLIPS = 12
+_TABLE_SIZE = 8
+_ROW_LABELS = 100
 _METHOD = (
     "Every option is costed month by month on the same demand. Machines come in whole units, enough for the "
     "busiest hours. Costs are after tax and discounted at the cost of capital; units still held at the end are "
@@ -29,12 +33,12 @@ _METHOD = (
 
 
 def evidence(decision: Decision, width: float) -> list[Flowable]:
-    sections = {
+    sections: dict[str, Callable[[Decision], Iterator[Exhibit]]] = {
         "Comparison": _comparison,
         "Cash flow": _cash_flow,
         "Break-even and the highest price worth paying": _break_even,
         "How sure it is": _risk,
-        "Budget": _budget,
+        "Budget": partial(_budget, width=width),
         "Throughput": _throughput,
         "Assumptions and sources": _assumptions,
     }
@@ -48,6 +52,8 @@ def evidence(decision: Decision, width: float) -> list[Flowable]:
                 block = [_section_heading(f"{number}  {title}"), *block]
                 block[1].spaceBefore = 8
             needed = height_of(block, width) + block[0].getSpaceBefore() + 1
+            # Opening words stay with the exhibit that they introduce.
+            needed += USUAL_HEIGHT + 60 if isinstance(exhibit, str) else 0
             runs_on = isinstance(exhibit, Table) and needed > _KEPT_WHOLE
             found += [CondPageBreak(_ROOM_TO_START if runs_on else needed), *block]
     return found
@@ -56,7 +62,7 @@ def evidence(decision: Decision, width: float) -> list[Flowable]:
 def _comparison(decision: Decision) -> Iterator[Exhibit]:
     yield _with_meanings(tables.comparison_table(decision.comparison))
     if decision.saving_split:
-        yield decision_tables.saving_split_table(decision.comparison, decision.saving_split)
+        yield tables.saving_split_table(decision.comparison, decision.saving_split)
 
 
 def _cash_flow(decision: Decision) -> Iterator[Exhibit]:
@@ -66,6 +72,7 @@ def _cash_flow(decision: Decision) -> Iterator[Exhibit]:
 
 def _break_even(decision: Decision) -> Iterator[Exhibit]:
     if decision.comparison.best and len(decision.comparison.options) > 1:
+        yield price_advice(decision.comparison)
         yield charts.volume_chart(decision.comparison)
         yield decision_tables.break_even_table(decision.comparison, decision.break_evens)
 
@@ -81,11 +88,11 @@ def _risk(decision: Decision) -> Iterator[Exhibit]:
     yield decision_tables.risk_ranges_table(comparison)
 
 
-def _budget(decision: Decision) -> Iterator[Exhibit]:
+def _budget(decision: Decision, width: float) -> Iterator[Exhibit]:
     comparison = decision.comparison
-    for result in dict.fromkeys((comparison.best, comparison.challenger, comparison.baseline)):
+    for result in dict.fromkeys((comparison.best, nearest_purchase(comparison), comparison.baseline)):
         if result:
-            yield tables.budget_table(comparison, result)
+            yield from _in_parts(tables.budget_table(comparison, result), width)
     yield tables.charge_back_table(comparison)
 
 
@@ -104,7 +111,7 @@ def _assumptions(decision: Decision) -> Iterator[Exhibit]:
 
 def _has_content(exhibit: Exhibit) -> bool:
     if isinstance(exhibit, str):
-        return True
+        return bool(exhibit)
     if isinstance(exhibit, Table):
         return bool(exhibit.rows)
     return bool(exhibit.bars if isinstance(exhibit, BarChart) else exhibit.series)
@@ -116,6 +123,23 @@ def _with_meanings(table: Table) -> Table:
         f"{each.label}: {each.help[0].lower()}{each.help[1:]}" for each in table.columns if each.help
     )
     return replace(table, note=f"{table.note}\n{meanings}".strip())
+
+
+def _in_parts(table: Table, width: float) -> Iterator[Table]:
+    """Years that do not fit side by side go on in a further table, so that no figure is broken."""
+    style = Style(_TABLE_SIZE, bold=True)
+    widest = max(text_width(cell.text, style) for row in table.rows for cell in row.cells[1:]) + ROW.gap
+    figures = len(table.columns) - 1
+    parts = math.ceil(figures / max(int((width - _ROW_LABELS) / widest), 1))
+    each = math.ceil(figures / parts)
+    for start in range(1, figures + 1, each):
+        kept = slice(start, start + each)
+        yield Table(
+            table.title if start == 1 else f"{table.title}, continued",
+            [table.columns[0], *table.columns[kept]],
+            [replace(row, cells=[row.cells[0], *row.cells[kept]]) for row in table.rows],
+            table.note if start + each > figures else "",
+        )
 
 
 def _section_heading(title: str) -> Flowable:
@@ -130,4 +154,4 @@ def _drawn(exhibit: Exhibit, width: float, section: str) -> list[Flowable]:
     if not isinstance(exhibit, Table):
         return [chart_flowable(exhibit, width)]
     title = [] if exhibit.title == section else [Text(exhibit.title, replace(HEADING, space_after=2))]
-    return [*title, *table_flowables(replace(exhibit, title=""), width, size=8)]
+    return [*title, *table_flowables(replace(exhibit, title=""), width, _TABLE_SIZE)]

@@ -5,10 +5,12 @@ from dataclasses import replace
 from reportlab.platypus import Flowable, Spacer
 
 from tokenworth import words
+from tokenworth.analysis.break_even import highest_price, price_input
 from tokenworth.analysis.cautions import Caution
-from tokenworth.analysis.comparison import Comparison
+from tokenworth.analysis.comparison import Comparison, Result, cheapest
 from tokenworth.analysis.decision import Decision
 from tokenworth.analysis.verdict import KeyFigure
+from tokenworth.case.options import OnPremises
 from tokenworth.exports.charts import charted, colour_of, machine_in_focus, utilisation_chart
 from tokenworth.exports.decision_tables import flip_table
 from tokenworth.exports.pdf.charts import chart_flowable
@@ -23,7 +25,7 @@ _TALLEST_CHART = 270.0
 _FIGURE_BOX = Look(pad=7, inset=8, fill=WASH)
 _FIGURE_GAP = 6.0
 # From the roomiest to the tightest: rows of what would change the answer, and the lowest chart.
-_LAYOUTS = ((5, 190), (4, 175), (3, 160), (3, 135), (2, 135), (1, 120))
+_LAYOUTS = ((5, 190), (4, 180), (3, 170), (2, 170), (1, 170), (1, 130))
 
 
 class FrontPage(Flowable):
@@ -53,6 +55,25 @@ class FrontPage(Flowable):
 
 def height_of(flowables: list[Flowable], width: float) -> float:
     return Band([flowables], [None]).wrap(width, 0)[1]
+
+
+def nearest_purchase(comparison: Comparison) -> Result | None:
+    return cheapest(each for each in comparison.candidates if isinstance(each.option, OnPremises))
+
+
+def price_advice(comparison: Comparison) -> str:
+    """Against the cheapest alternative: a price that only beats a dear baseline is not worth paying."""
+    purchase = nearest_purchase(comparison)
+    rival = comparison.runner_up if purchase is comparison.best else comparison.best
+    if purchase is None or rival is None or (price := price_input(comparison, purchase)) is None:
+        return ""
+    highest, currency = highest_price(comparison, purchase, rival), comparison.case.currency
+    if highest is None:
+        return f"{purchase.name} would cost more than {rival.name} even if it were free."
+    return (
+        f"The highest price worth paying for {purchase.name} is {words.price(highest, currency)} {price.unit} "
+        f"(now {words.price(price.value, currency)}). Above that, {rival.name} is cheaper."
+    )
 
 
 def _fitted(text: str, style: Style, room: float, smallest: float) -> Text:
@@ -107,6 +128,8 @@ def _figures(figures: list[KeyFigure], width: float) -> Flowable:
 
 def _cautions(decision: Decision) -> list[Flowable]:
     cautions = list(decision.verdict.cautions)
+    if advice := price_advice(decision.comparison):
+        cautions.insert(0, Caution(advice))
     if decision.comparison.runner_up:
         cautions.insert(0, Caution(decision.risk.summary, decision.risk.is_close))
     cautions.sort(key=lambda each: not each.serious)

@@ -6,12 +6,11 @@ from dataclasses import replace
 import numpy as np
 from reportlab.pdfgen.canvas import Canvas
 
-from tokenworth.exports.pdf.plotting import NAME, WHITE, Box, Point, fill, stroke, write
+from tokenworth.exports.pdf.plotting import NAME, WHITE, Box, Point, fill, label_in, stroke
 from tokenworth.exports.pdf.styles import GREY
-from tokenworth.exports.pdf.text import shortened, text_width
+from tokenworth.exports.pdf.text import text_width
 
 _STYLE = replace(NAME, bold=True)
-_HEIGHT = 10.0
 _DISTANCES = (5, 11, 18, 27, 38, 52, 70, 95)
 _DIRECTIONS = ((1, 1), (-1, 1), (1, -1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1))
 # Hiding a line is as bad as standing this many points further off.
@@ -26,29 +25,30 @@ class Callouts:
 
     def draw(self, canvas: Canvas, labels: Sequence[tuple[str, Point]]) -> None:
         placed = []
-        for typed, (x, y) in labels:
-            text = shortened(typed, _STYLE, self._plot.width / 2)
-            box = min(self._places(x, y, text_width(text, _STYLE) + 4), key=lambda place: place[0])[1]
+        for text, (x, y) in labels:
+            label = label_in(text, _STYLE, min(text_width(text, _STYLE), 0.6 * self._plot.width), 3)
+            box = min(self._places(x, y, label.width + 4, label.height), key=lambda place: place[0])[1]
             self._taken.append(box)
-            placed.append((text, box))
+            placed.append((label, box))
             nearest = min(max(x, box.left), box.right), min(max(y, box.bottom), box.top)
             if max(abs(nearest[0] - x), abs(nearest[1] - y)) > _DISTANCES[0] + 1:
                 stroke(canvas, [(x, y), nearest], GREY, 0.5)
-        for text, box in placed:
+        for label, box in placed:
             fill(canvas, box, WHITE)
-            write(canvas, box.left + 2, box.bottom + _HEIGHT / 2, text, _STYLE)
+            label.drawOn(canvas, box.left + 2, box.bottom)
 
-    def _places(self, x: float, y: float, width: float) -> Iterator[tuple[tuple[int, float], Box]]:
+    def _places(
+        self, x: float, y: float, width: float, height: float
+    ) -> Iterator[tuple[tuple[int, float], Box]]:
         """Each with its cost: first the labels and symbols that it would cover, then distance and lines."""
         plot = self._plot
         for distance in _DISTANCES:
             for across, up in _DIRECTIONS:
-                left = min(
-                    max(x + across * (distance + width / 2) - width / 2, plot.left + 1), plot.right - width
-                )
-                bottom = y + up * (distance + _HEIGHT / 2) - _HEIGHT / 2
-                bottom = min(max(bottom, plot.bottom + 1), plot.top - _HEIGHT)
-                box = Box(left, bottom, left + width, bottom + _HEIGHT)
+                left = x + across * (distance + width / 2) - width / 2
+                bottom = y + up * (distance + height / 2) - height / 2
+                left = min(max(left, plot.left + 1), plot.right - width)
+                bottom = min(max(bottom, plot.bottom + 1), plot.top - height)
+                box = Box(left, bottom, left + width, bottom + height)
                 hidden = sum(_crosses(line, box) for line in self._lines)
                 yield (sum(map(box.meets, self._taken)), distance + hidden * _HIDING_A_LINE), box
 

@@ -19,17 +19,19 @@ from tokenworth.exports.pdf.plotting import (
     draw_x_axis,
     fill,
     label_in,
+    lines_needed,
     stroke,
     write,
 )  # fmt: skip
 from tokenworth.exports.pdf.styles import INK
-from tokenworth.exports.pdf.text import shortened, text_width
+from tokenworth.exports.pdf.text import Text, text_width
 from tokenworth.exports.shapes import LineChart, Marker, Series
 
 # Corners, and the angle of the first in degrees: circle, square, triangle, diamond, and so on.
 _SYMBOLS = ((20, 0), (4, 45), (3, 90), (4, 0), (3, 270), (5, 90), (3, 0), (3, 180))
 _LEADER = 22.0
-_HEADER = 13.0
+_SHARES_FOR_NAMES = (0.28, 0.34, 0.4, 0.46)
+_HEADER = 15.0
 
 
 class LinePlot(Flowable):
@@ -37,12 +39,26 @@ class LinePlot(Flowable):
         super().__init__()
         self.chart, self.width, self.height = chart, width, height
         self.across, self.up = line_scales(chart)
-        self.colours = list(dict.fromkeys([each.colour for each in (*chart.series, *chart.markers)]))
+        self.colours = list(
+            dict.fromkeys([s.colour for s in chart.series] + [m.colour for m in chart.markers])
+        )
         left = max((text_width(chart.y.show(tick), TICK) for tick in self.up.ticks), default=0) + 6
-        names = [text_width(each.label, NAME) + _LEADER + 1 for each in chart.series if each.label]
-        right = width - min(max(names, default=0), 0.28 * width)
-        header = _HEADER if chart.spans or axis_title(self.up) else 5
-        self.plot = Box(left, axis_height(self.across), right, height - header)
+        bottom, top = (
+            axis_height(self.across),
+            height - (_HEADER if chart.spans or axis_title(self.up) else 5),
+        )
+        names = [each.label for each in chart.series if each.label]
+        self.most_lines = min(max(int((top - bottom) / max(len(names), 1) / NAME.leading), 1), 3)
+        self.plot = Box(left, bottom, width - self._room_for(names), top)
+
+    def _room_for(self, names: list[str]) -> float:
+        """The plot gives way, up to a point, before a name is cut short."""
+        widest = max((text_width(name, NAME) + _LEADER + 1 for name in names), default=0)
+        for share in _SHARES_FOR_NAMES:
+            room = min(widest, share * self.width)
+            if all(lines_needed(Text(name, NAME), room - _LEADER) <= self.most_lines for name in names):
+                break
+        return room
 
     def wrap(self, aW: float, aH: float) -> tuple[float, float]:
         return self.width, self.height
@@ -52,7 +68,7 @@ class LinePlot(Flowable):
         self._grid()
         drawn = [(each, points) for each in self.chart.series if (points := self._points(each.x, each.y))]
         self._lines(drawn)
-        named = [(each, points[-1]) for each, points in drawn if each.label]
+        named = [(each, self._last_seen(points)) for each, points in drawn if each.label]
         at_edge = [(each, end) for each, end in named if end[0] > self.plot.right - 8]
         self._names(at_edge)
         spots = [(each, self._inside(self._point(each.x, each.y))) for each in self.chart.markers]
@@ -75,6 +91,15 @@ class LinePlot(Flowable):
         plot = self.plot
         return min(max(point[0], plot.left), plot.right), min(max(point[1], plot.bottom), plot.top)
 
+    def _last_seen(self, points: list[Point]) -> Point:
+        """A line that leaves through the top is named where it does so."""
+        top = self.plot.top + 0.01
+        last = max((at for at, (_, y) in enumerate(points) if y <= top), default=len(points) - 1)
+        if last == len(points) - 1:
+            return points[last]
+        (x, y), (next_x, next_y) = points[last : last + 2]
+        return x + (next_x - x) * (top - y) / (next_y - y), top
+
     def _spans(self) -> None:
         """Each label stands once, over the widest of its spans that has room for it."""
         plot, middle, title = self.plot, self.height - 5, axis_title(self.up)
@@ -91,20 +116,19 @@ class LinePlot(Flowable):
             stroke(self.canv, [(left, plot.bottom), (left, plot.top)], span.colour, 0.3)
             if span.label in taken:
                 continue
-            text = shortened(span.label, TICK, max(right - left, 0.4 * plot.width))
-            length = text_width(text, TICK)
+            length = text_width(span.label, TICK)
             start = min(max((left + right - length) / 2, 0), self.width - length)
             box = Box(start, 0, start + length, 1)
-            if not any(box.meets(other, gap=6) for other in taken.values()):
+            if length < plot.width and not any(box.meets(other, gap=6) for other in taken.values()):
                 taken[span.label] = box
-                write(self.canv, start, middle, text, TICK)
+                write(self.canv, start, middle, span.label, TICK)
 
     def _grid(self) -> None:
         plot = self.plot
         for tick in self.up.ticks:
             y = self._point(self.across.low, tick)[1]
             stroke(self.canv, [(plot.left, y), (plot.right, y)], GRID, 0.5)
-            write(self.canv, plot.left - 5, min(y, plot.top - 2), self.chart.y.show(tick), TICK.right)
+            write(self.canv, plot.left - 5, y, self.chart.y.show(tick), TICK.right)
         draw_x_axis(self.canv, self.across, plot, self.width)
 
     def _lines(self, drawn: list[tuple[Series, list[Point]]]) -> None:
@@ -131,8 +155,7 @@ class LinePlot(Flowable):
         if not named:
             return
         plot, room = self.plot, self.width - self.plot.right - _LEADER
-        most_lines = min(max(int(plot.height / len(named) / NAME.leading), 1), 3)
-        labels = [label_in(each.label, NAME, room, most_lines) for each, _ in named]
+        labels = [label_in(each.label, NAME, room, self.most_lines) for each, _ in named]
         gap = max(label.height for label in labels)
         ends = [self._inside(end) for _, end in named]
         middles = spread_apart([y for _, y in ends], gap + 1, plot.bottom + gap / 2 - 3, plot.top - gap / 2)

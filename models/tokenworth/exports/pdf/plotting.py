@@ -10,7 +10,7 @@ from reportlab.pdfgen.pathobject import PDFPathObject
 
 from tokenworth.exports.chart_layout import Scale
 from tokenworth.exports.pdf.styles import GREY, Style
-from tokenworth.exports.pdf.text import Text, draw_text, shortened, text_width
+from tokenworth.exports.pdf.text import Text, draw_text, text_width
 
 Point = tuple[float, float]
 TICK = Style(7.5, GREY)
@@ -66,14 +66,17 @@ def write(canvas: Canvas, x: float, middle: float, text: str, style: Style) -> N
     draw_text(canvas, x, middle - style.size * 0.35, text, style)
 
 
+def lines_needed(label: Text, room: float) -> int:
+    return round(label.wrap(room, 0)[1] / label.look.leading)
+
+
 def label_in(text: str, style: Style, room: float, most_lines: int) -> Text:
-    """Wrapped to `room`. It is cut short only if it would need more than `most_lines`."""
-    length = min(text_width(text, style), room * most_lines) + 1
-    while True:
-        label = Text(shortened(text, style, length), style)
-        if label.wrap(room, 0)[1] <= most_lines * style.leading + 0.01:
-            return label
-        length -= 4 * style.size
+    """Wrapped to `room`. If it is still too long the middle goes, since names often differ only at the end."""
+    label, kept = Text(" ".join(text.split()), style), len(text) // 2
+    while lines_needed(label, room) > most_lines and kept > 2:
+        kept -= 2
+        label = Text(" ".join(f"{text[:kept]}…{text[-kept:]}".split()), style)
+    return label
 
 
 def axis_height(scale: Scale) -> float:
@@ -90,8 +93,9 @@ def draw_x_axis(canvas: Canvas, scale: Scale, plot: Box, width: float) -> None:
         length = text_width(text, TICK)
         left = min(max(x - length / 2, 0), width - length)
         figures.append((left, left + length, text))
-    stride = next(n for n in count(1) if all(a[1] + 5 < b[0] for a, b in pairwise(figures[::n])))
-    for left, _, text in figures[::stride]:
+    zero = scale.ticks.index(0) if 0 in scale.ticks else 0
+    thinned = (figures[zero % stride :: stride] for stride in count(1))
+    for left, _, text in next(kept for kept in thinned if all(a[1] + 5 < b[0] for a, b in pairwise(kept))):
         write(canvas, left, plot.bottom - 9, text, TICK)
     if scale.axis.label:
         write(canvas, plot.left + plot.width / 2, 5, axis_title(scale), replace(TICK, align="centre"))
