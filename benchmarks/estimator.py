@@ -11,8 +11,8 @@ from collections import defaultdict
 from statistics import median
 
 import numpy as np
-from estimator_constants import kept_aside
 
+from estimator_constants import kept_aside
 from tokenworth.case.origins import SavedQuestion
 from tokenworth.catalog import load_catalog
 from tokenworth.throughput import operating_point

@@ -24,7 +24,7 @@ AMOUNTS = (
     "reading_share", "cache_share", "fixed_share", "queue",
 )  # fmt: skip
 # A term may count only as far as one part of the time does, as an error in reading prompts must.
-PARTS = ("whole", "reading", "cache", "queue")
+PARTS = ("whole", "reading", "cache", "queue", "fixed")
 
 
 class Efficiency(NamedTuple):

@@ -26,6 +26,7 @@ MEASURED_SPREAD = 0.02
 _SPREAD_A_DOUBLING_INTERPOLATED = 0.045
 _SPREAD_A_DEVIATION = 1.1
 _SPREAD_IF_ALL_CACHED = 0.2
+_LEAST_SPREAD_AT_ANOTHER_SHAPE = 0.04
 _DEVIATION_WITHOUT_MEASUREMENTS = 0.5
 # A measured curve pins the estimates whose lengths are within this many doublings of its own.
 _REACH = 2.0
@@ -74,8 +75,7 @@ class Estimator:
         loads = list(dict.fromkeys([*loads, *(twin for each in pins for _, _, twin in each)]))
         modelled = dict(zip(loads, self.modelled(loads, with_spread=with_spread), strict=True))
         return [
-            found or _pinned(modelled[_load(ask)], each, modelled)
-            for ask, found, each in zip(asks, known, pins, strict=True)
+            found or _pinned(ask, each, modelled) for ask, found, each in zip(asks, known, pins, strict=True)
         ]
 
     def modelled(self, wanted: Sequence[_Load], *, with_spread: bool = False) -> list[Estimate]:
@@ -169,13 +169,14 @@ def _pins(ask: Ask) -> list[_Pin]:
     pins = []
     for curve, pull in pulls:
         nearest = min(max(ask.concurrency, curve.concurrency[0]), curve.concurrency[-1])
-        weight = pull / total / (1 + math.log2(ask.concurrency / nearest) ** 2)
+        weight = pull / total * math.exp(-(math.log2(ask.concurrency / nearest) ** 2) / 2)
         pins.append((curve, weight, (ask.deployment, curve.shape, nearest)))
     return pins
 
 
-def _pinned(estimate: Estimate, pins: Sequence[_Pin], modelled: dict[_Load, Estimate]) -> Estimate:
+def _pinned(ask: Ask, pins: Sequence[_Pin], modelled: dict[_Load, Estimate]) -> Estimate:
     """Moves an estimate by what the model misses on nearby measured curves, so that it runs through them."""
+    estimate = modelled[_load(ask)]
     speed, spread = estimate.speed, estimate.spread
     for curve, weight, twin in pins:
         there, concurrency = modelled[twin], twin[2]
@@ -184,4 +185,7 @@ def _pinned(estimate: Estimate, pins: Sequence[_Pin], modelled: dict[_Load, Esti
             figure if math.isnan(miss) else figure * miss**weight for figure, miss in zip(speed, misses, strict=True)
         ))  # fmt: skip
         spread += weight * (_curve_spread(curve, concurrency) - there.spread)
-    return under_ceilings(estimate._replace(speed=speed, spread=max(MEASURED_SPREAD, spread)))
+    # Benchmarks keep to a few shapes, so they cannot show how sure the lengths between those are.
+    away = min((distance(shape, ask.shape) for shape in (ask.series.curves if ask.series else ())), default=0)
+    least = MEASURED_SPREAD + _LEAST_SPREAD_AT_ANOTHER_SHAPE * math.tanh(away)
+    return under_ceilings(estimate._replace(speed=speed, spread=max(least, spread)))

@@ -61,7 +61,7 @@ def runs_of(
         times.fixed_share,
         queue,
     )
-    parts = (np.ones_like(queue), times.reading_share, times.cache_share, queue)
+    parts = (np.ones_like(queue), times.reading_share, times.cache_share, queue, times.fixed_share)
     labels = np.array([_labels(each) for each in deployments], dtype=np.int64)
     return Runs(labels, np.asarray(index), np.array(amounts, np.float32).T, np.array(parts, np.float32).T)
 

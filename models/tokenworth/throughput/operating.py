@@ -100,9 +100,7 @@ def _plan(
         if choice
         else _too_slow(estimator, tried, shape, promised, derating)
     )
-    return (
-        _loosely(unit, plan, limits) if loosely and plan.basis not in ("measured", "interpolated") else plan
-    )
+    return _loosely(unit, plan, limits) if loosely else plan
 
 
 def _obstacle(candidate: Candidate, shape: Shape) -> str:
@@ -144,6 +142,12 @@ def _loosely(unit: Unit, plan: Plan, limits: Limits) -> Plan:
     if found is None:
         return plan
     candidate, row = found
+    if plan.estimate and (series := plan.candidate.series):
+        # It replaces a well-described series only to fill in a full load of this shape that nobody timed.
+        more = row.output_tps * candidate.replicas > plan.estimate.speed.output_tps * plan.candidate.replicas
+        untimed = not limits.min_user_tps or series.most_concurrency == 1
+        if not (more and untimed and row.input_tokens and row.own >= series.setup.own):
+            return plan
     reason = reasons.origin("directional", Ask(candidate.deployment, None, plan.shape, math.nan), [row])
     estimate = Estimate(speed_of(row), DIRECTIONAL_SPREAD)
     return Plan(candidate, plan.shape, "directional", reason, estimate, (row,), plan.derating)

@@ -10,12 +10,13 @@ from tokenworth.case.origins import Basis
 from tokenworth.catalog import Catalog, Measurement
 from tokenworth.errors import InputError
 from tokenworth.throughput import reasons
+from tokenworth.throughput.bottlenecks import Bottlenecks, bottlenecks_of
 from tokenworth.throughput.candidates import Unit, usual_candidates
 from tokenworth.throughput.citations import basis_of, rows_behind
 from tokenworth.throughput.deployments import GB, Deployment, Shape
 from tokenworth.throughput.estimator import MEASURED_SPREAD, Ask, Estimate, estimator_of
 from tokenworth.throughput.evidence import Evidence
-from tokenworth.throughput.fit import too_big, too_long
+from tokenworth.throughput.fit import Fit, fit_of, too_big, too_long
 from tokenworth.throughput.loose import DIRECTIONAL_SPREAD
 from tokenworth.throughput.matching import matching_series
 from tokenworth.throughput.memory import footprint
@@ -46,6 +47,17 @@ class Answer:
     estimate: Estimate | None = None
     rows: tuple[Measurement, ...] = ()
 
+    @property
+    def fit(self) -> Fit | None:
+        return fit_of(self.ask.deployment, self.ask.shape) if self.ask.deployment.sized else None
+
+    @property
+    def bottlenecks(self) -> Bottlenecks | None:
+        run = self.ask.deployment
+        return (
+            bottlenecks_of(run, self.ask.shape, self.estimate.speed) if self.estimate and run.sized else None
+        )
+
 
 def answers(queries: Sequence[Query], catalog: Catalog) -> list[Answer]:
     """An `InputError` has the position of the query at fault as its path."""
@@ -73,8 +85,7 @@ def _ask(evidence: Evidence, query: Query) -> Ask:
         query.cached_share,
     )
     concurrency = query.concurrency or math.nan
-    found = matching_series(evidence, query.setup)
-    series = max(found, key=lambda each: _preference(each, query, shape), default=None)
+    series = _meant(evidence, query, shape)
     if series is None:
         setup = query.setup._replace(method=query.setup.method or ("" if query.concurrency else "max-load"))
         setup = _with_usual_software(evidence, setup, shape)
@@ -83,11 +94,20 @@ def _ask(evidence: Evidence, query: Query) -> Ask:
     return Ask(_deployment(evidence, setup, series, year_of(query.measured_on)), series, shape, concurrency)
 
 
-def _preference(series: Series, query: Query, shape: Shape) -> tuple[bool, float]:
-    """Of the series that fit a loosely put query: one that has the point, and then the fastest."""
-    curve = series.curves.get(shape)
-    nearby = curve.at(query.concurrency or math.inf).output_tps if curve else 0.0
-    return bool(_same_rows(series, query)), nearby
+def _meant(evidence: Evidence, query: Query, shape: Shape) -> Series | None:
+    """Of the series that fit the query: the user's, then one that has the point, and at last the fastest."""
+
+    def preference(series: Series, identical: bool) -> tuple[bool, bool, bool, float]:
+        curve = series.curves.get(shape)
+        nearby = curve.at(query.concurrency or math.inf).output_tps if curve else 0.0
+        return series.setup.own, bool(_same_rows(series, query)), identical, nearby
+
+    usable = [
+        (series, identical)
+        for series, identical in matching_series(evidence, query.setup)
+        if not series.directional or _same_rows(series, query) or (identical and query.setup.engine)
+    ]
+    return max(usable, key=lambda found: preference(*found))[0] if usable else None
 
 
 def _with_usual_software(evidence: Evidence, setup: Setup, shape: Shape) -> Setup:

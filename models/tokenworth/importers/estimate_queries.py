@@ -1,0 +1,67 @@
+"""Questions for the estimator, in a table with the columns of measurements. Answer columns are not read."""
+
+from pathlib import Path
+
+from tokenworth.errors import InputError
+from tokenworth.importers.benchmarks.table import ROLES
+from tokenworth.importers.number_cells import COUNT, Quantity
+from tokenworth.importers.questions import UNANSWERED, Answers
+from tokenworth.importers.tables import Table, read_table
+from tokenworth.throughput.queries import Query
+from tokenworth.throughput.series import Setup
+
+_TOKENS = Quantity("a number of tokens", likely=(16, 1e7), unit="tokens?")
+# For each figure, how it is written and the values that make sense.
+_FIGURES = {
+    "accelerator_count": (COUNT, 1, 100_000),
+    "input_tokens": (_TOKENS, 0, 10**8),
+    "output_tokens": (_TOKENS, 1, 10**8),
+    "concurrency": (Quantity(likely=(8, 1e6)), 1, 10**7),
+    "cached_share": (Quantity("a share", share=True), 0, 1),
+}
+_NAMES = ("model", "accelerator")
+_DETAILS = ("precision", "engine", "layout", "method")
+_ROLES = {role: ROLES.get(role, ()) for role in (*_NAMES, *_DETAILS, *_FIGURES, "measured_on")}
+
+
+def read_queries(path: Path, answers: Answers = UNANSWERED) -> tuple[list[Query], Table]:
+    """The table tells where each query stands in the file."""
+    table = read_table(path, _ROLES, _NAMES, answers)
+    names = zip(*(_filled(table, role) for role in _NAMES), strict=True)
+    details = zip(*(table.texts(role) for role in _DETAILS), strict=True)
+    figures = zip(*(_bounded(table, role) for role in _FIGURES), strict=True)
+    queries = [
+        Query(
+            Setup(model, gpu, int(count or 1), precision, engine, layout, method),
+            length,
+            answer,
+            load,
+            cached or 0.0,
+            day,
+        )
+        for (model, gpu), (precision, engine, layout, method), (
+            count,
+            length,
+            answer,
+            load,
+            cached,
+        ), day in zip(names, details, figures, table.days("measured_on"), strict=True)
+    ]
+    return queries, table
+
+
+def _filled(table: Table, role: str) -> list[str]:
+    texts = table.texts(role)
+    if "" in texts:
+        raise InputError(f"the {role} is missing. Type its name.", place=table.place(texts.index(""), role))
+    return texts
+
+
+def _bounded(table: Table, role: str) -> list[float | None]:
+    quantity, least, most = _FIGURES[role]
+    values = table.numbers(role, quantity)
+    for index, value in enumerate(values):
+        if value is not None and not least <= value <= most:
+            problem = f"{role} is {value:g}. Type a number from {least} to {most:,}, or leave it empty."
+            raise InputError(problem, place=table.place(index, role))
+    return values
