@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from tokenworth.cli import cases, catalog, decision, inspect, new, quote
+from tokenworth.cli import cases, catalog, decision, estimate, inspect, new, quote
 from tokenworth.errors import TokenworthError
 from tokenworth.version import __version__
 
@@ -19,6 +19,7 @@ for command in (
     decision.budget, decision.people, decision.explain, cases.refresh,
 ):  # fmt: skip
     app.command()(command)
+app.command()(estimate.estimate)
 app.command()(quote.quote)
 app.add_typer(quote.register_app, name="register")
 app.command()(inspect.inspect)
