@@ -150,3 +150,13 @@ def test_requests_at_once_set_a_floor_on_the_units():
     """A unit of 1,000 tokens a second answers 20 people at 50 each."""
     comparison = compared(own(1, output_tps=1000), use=tokens(1e6, at_once=41), demand={"min_user_tps": 50})
     assert comparison["own"]["units"] == 3
+
+
+@pytest.mark.parametrize(("concurrency", "units"), [(10, 10), (20, 5), (400, 4)])
+def test_requests_that_only_queue_are_not_served_at_once(concurrency, units):
+    """1,000 tokens a second keep 20 answers going at 50 each, and 5 more requests are being read."""
+    case = compared(own(1, output_tps=1000), use=tokens(1e6, at_once=100), demand={"min_user_tps": 50}).case
+    saved = case.options[0].saved
+    answer = saved.throughput[0].model_copy(update={"concurrency": concurrency, "user_tps": 50})
+    option = case.options[0].model_copy(update={"saved": saved.model_copy(update={"throughput": (answer,)})})
+    assert compare(case.model_copy(update={"options": (option,)}))["own"]["units"] == units

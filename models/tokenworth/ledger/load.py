@@ -105,9 +105,12 @@ def requests_per_unit(writer: Writer, load: WorkloadLines, speed: Input) -> Form
     assert isinstance(writer.option, Machine)
     answer = throughput_of(writer.option, load.workload)
     if answer.concurrency is not None:
+        from tokenworth.throughput import most_requests_at_once
+
+        served = most_requests_at_once(answer) or answer.concurrency
         return writer.keys.add(
             ("concurrency", load.workload.name), f"concurrency_w{writer.demand.workloads.index(load) + 1}",
-            f"Requests at once: {load.workload.name}", "number", "a unit", answer.concurrency, origin=speed.origin,
+            f"Requests at once: {load.workload.name}", "number", "a unit", served, origin=speed.origin,
         )  # fmt: skip
     if not writer.book.case.demand.min_user_tps:
         return None
