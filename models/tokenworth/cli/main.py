@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from tokenworth.cli import cases, catalog, decision, estimate, inspect, new, quote
+from tokenworth.cli import cases, catalog, decision, estimate, inspect, new, procurement, quote
 from tokenworth.errors import TokenworthError
 from tokenworth.version import __version__
 
@@ -20,6 +20,8 @@ for command in (
 ):  # fmt: skip
     app.command()(command)
 app.command()(estimate.estimate)
+for command in (procurement.round_trip, procurement.rfq, procurement.bids):
+    app.command()(command)
 app.command()(quote.quote)
 app.add_typer(quote.register_app, name="register")
 app.command()(inspect.inspect)

@@ -9,6 +9,7 @@ from tokenworth.analysis.search import SearchReport
 from tokenworth.case.file import case_text
 from tokenworth.case.schema import Case
 from tokenworth.exports import decision_tables, shapes, source_tables
+from tokenworth.exports.tables import saving_split_table
 from tokenworth.exports.workbook import stored
 from tokenworth.exports.workbook.cells import (
     ACCENT,
@@ -72,7 +73,7 @@ def _decision_tables(decision: Decision, found: SearchReport | None) -> Iterator
     yield decision_tables.risk_table(comparison, decision.risk)
     yield decision_tables.risk_ranges_table(comparison)
     if decision.saving_split:
-        yield decision_tables.saving_split_table(comparison, decision.saving_split)
+        yield saving_split_table(comparison, decision.saving_split)
     if found:
         table = decision_tables.search_table(found, _SEARCH_ROWS)
         yield shapes.Table(table.title, table.columns, table.rows, "\n".join(found.notes))

@@ -6,6 +6,7 @@ from tokenworth.ledger.model import Ledger
 INPUTS_SHEET = "Inputs"
 CASE_SHEET = "Case file"
 CASE_FIRST_ROW = 3
+MAX_MEGABYTES = 100
 FORMAT = 1
 # Its cell holds FORMAT, and marks the file as Tokenworth's.
 FORMAT_NAME = "tokenworth_workbook_format"
