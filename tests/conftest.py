@@ -66,13 +66,16 @@ def user(monkeypatch):
 @pytest.fixture
 def empty_window(qtbot, user):
     """The main window on its start page."""
+    from PySide6.QtTest import QTest
+
     from tokenworth_desktop.window import MainWindow
 
     window = MainWindow()
     qtbot.addWidget(window, before_close_func=lambda _: user.answers.insert(0, "Don't save"))
     window.show_start()
     window.show()
-    qtbot.waitExposed(window)
+    window.activateWindow()
+    QTest.qWaitForWindowActive(window)
     return window
 
 

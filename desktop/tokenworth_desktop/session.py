@@ -12,6 +12,7 @@ from tokenworth.errors import InputError, KeyPath
 from tokenworth.plan.changes import Change
 from tokenworth.plan.checks import check_figures
 from tokenworth.plan.completion import fill
+from tokenworth.validation import for_a_form
 
 Action = Callable[[], object]
 
@@ -120,7 +121,7 @@ class Session(QObject):
         self.changed.emit()
 
     def mistype(self, path: KeyPath, problem: str) -> None:
-        self.mistyped[path] = problem_at(self.case, path, problem)
+        self.mistyped[path] = problem_at(self.case, path, for_a_form(problem))
         self.changed.emit()
 
     def drop_mistyped(self, path: KeyPath) -> None:

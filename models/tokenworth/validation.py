@@ -10,6 +10,7 @@ from tokenworth.schema import About, Section, fields_of
 from tokenworth.words import listed
 
 S = TypeVar("S", bound=Section)
+_IN_A_FILE = " A file holds rates as fractions."
 _BOUNDS = {
     "greater_than": ("gt", "more than"),
     "greater_than_equal": ("ge", "at least"),
@@ -145,5 +146,10 @@ def _problem(fault: dict[str, Any], about: About | None) -> str:
 def _out_of_bounds(given: float, phrase: str, bound: float, about: About | None) -> str:
     if not about or about.style != "share":
         return f"{given:,.12g} is out of range. Make it {phrase} {bound:,.12g}."
-    problem = f"{given:g} means {given * 100:,.12g}%, and it must be {phrase} {bound * 100:g}%."
-    return problem + (f" For {given:g}%, write {given / 100:g}." if 1 < abs(given) <= 100 else "")
+    problem = f"{given * 100:,.12g}% is out of range. Make it {phrase} {bound * 100:g}%."
+    return problem + (f"{_IN_A_FILE} For {given:g}%, write {given / 100:g}." if 1 < abs(given) <= 100 else "")
+
+
+def for_a_form(problem: str) -> str:
+    """Without the advice about fractions, since a form takes percentages."""
+    return problem.partition(_IN_A_FILE)[0]

@@ -77,6 +77,8 @@ def compact_money(value: float, currency: str) -> str:
 
 
 def percent(share: float, digits: int = 2) -> str:
+    if share > 100:
+        return "over 10,000%"
     return f"{number(share * 100, digits)}%" if abs(share) >= 5e-5 else "0%"
 
 

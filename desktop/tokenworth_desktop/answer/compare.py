@@ -15,7 +15,7 @@ class CompareTab(AnswerTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.table, self.split = TableView(titled=False, most_rows=7), TableView()
-        self.chart = ChartView(height=200)
+        self.chart = ChartView(height=170)
         self._all_tokens = FlagEdit("Count input tokens too")
         self._all_tokens.edited.connect(self.show_again)
         self.chart.header.addWidget(self._all_tokens)

@@ -18,7 +18,7 @@ Drawn = tuple[Table, Chart | None]
 class BreakEvenTab(WorkedTab):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Finding the break-evens…")
-        self.table, self.chart = TableView(), ChartView(height=220)
+        self.table, self.chart = TableView(), ChartView(height=170)
         self.lay_out(self.table, self.chart, grow=self.chart)
 
     def work(self, comparison: Comparison, progress: Progress) -> Drawn:

@@ -43,3 +43,4 @@ class AnswerPanel(QWidget):
         if title not in self.built and page and (layout := page.layout()):
             self.built[title] = feature(TABS[title])(self._session)
             layout.addWidget(self.built[title])
+            self.built[title].show()

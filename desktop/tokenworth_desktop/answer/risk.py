@@ -1,5 +1,6 @@
 """Risk: the ranges that are drawn from, and each option's chance."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from tokenworth.analysis import Comparison
@@ -55,6 +56,7 @@ class _Range(QWidget):
         self._session, self._key, self._about, self._typing = session, key, about, False
         self._ends = [NumberEdit(f"{about.label}, {end}", "share") for end in ("low", "high")]
         label = Label(f"{about.label} {'+' if about.unit == 'points' else '×'}")
+        label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setToolTip(tip(about.help))
         self.setLayout(row(label, self._ends[0], Label("to", "muted"), self._ends[1], spacing=5, grow=label))
         for edit in self._ends:

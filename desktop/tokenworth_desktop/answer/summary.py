@@ -15,7 +15,7 @@ from tokenworth_desktop.session import RefreshNeeded, Session
 from tokenworth_desktop.widgets.labels import Label, Link, ShortLabel, tip
 from tokenworth_desktop.widgets.layouts import column, row
 
-_LABELS = ("Cheapest", "Per million output tokens", "Break-even volume", "Payback")
+_LABELS = ("Cheapest", "Per million output tokens", "Break-even", "Payback")
 _MOST_CAUTIONS_SHOWN = 2
 
 
@@ -86,7 +86,7 @@ class Summary(QWidget):
         self._first_note.setText(rest[0] if rest else "")
         self._first_note.setHidden(self._notes_open and bool(rest))
         self._more.setText("Fewer notes" if self._notes_open else f"{words.plural(len(rest), 'note')}  ›")
-        self._more.setVisible(bool(rest))
+        self._more.setVisible(len(rest) > 1 or self._first_note.sizeHint().width() > self.width() * 0.8)
 
     def _toggle_notes(self) -> None:
         self._notes_open = not self._notes_open

@@ -65,9 +65,9 @@ class AnswerTab(QWidget):
 
     def lay_out(self, *parts: Part, grow: Part = None, controls: tuple[Part, ...] = ()) -> None:
         """`controls` stand above the results and stay usable while those are out of date."""
-        self.results = panel(column(*parts, *([] if grow else [STRETCH]), spacing=16, grow=grow))
+        self.results = panel(column(*parts, *([] if grow else [STRETCH]), spacing=12, grow=grow))
         self.veil = Veil(self.results)
-        self.page = scrolling(column(*controls, self.results, spacing=10, margin=14, grow=self.results))
+        self.page = scrolling(column(*controls, self.results, spacing=10, margin=12, grow=self.results))
         self.setLayout(column(self.page))
         for table in self.findChildren(TableView):
             table.explain_requested.connect(self.session.explain_requested)

@@ -28,7 +28,7 @@ class Form(QWidget):
         self.grid = QGridLayout(self)
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setHorizontalSpacing(6)
-        self.grid.setVerticalSpacing(3)
+        self.grid.setVerticalSpacing(2)
         width = self.fontMetrics().horizontalAdvance
         self._widths = (width("Staff and other costs") + 6, width("interpolated") * 0.82 + 2)
         self.grid.setColumnMinimumWidth(0, self._widths[0])

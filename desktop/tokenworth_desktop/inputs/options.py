@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QMenu, QPushButton, QWidget
 
@@ -15,7 +15,7 @@ from tokenworth_desktop.features import feature
 from tokenworth_desktop.inputs.option_form import OptionForm
 from tokenworth_desktop.session import Session
 from tokenworth_desktop.widgets.labels import Link, heading
-from tokenworth_desktop.widgets.layouts import STRETCH, column, follow_in_tab_order, row
+from tokenworth_desktop.widgets.layouts import STRETCH, column, mend_tab_order, row
 
 WAYS_TO_ADD = {
     "own": "A system to buy…",
@@ -35,7 +35,9 @@ class OptionsSection(QWidget):
         self._rows: list[str] = []
         self.list = QListWidget()
         self.list.setAccessibleName("Options")
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setIconSize(QSize(14, 14))
         self.list.currentRowChanged.connect(self._select)
         self._add = QPushButton("Add")
         self._add.setAccessibleName("Add option")
@@ -75,7 +77,7 @@ class OptionsSection(QWidget):
 
     def _refresh(self) -> None:
         options, selected = self._session.case.options, self._session.selected_option
-        rows = [f"{KIND_WORDS[each.kind]}:  {each.name}" for each in options]
+        rows = [f"{each.name}  ·  {KIND_WORDS[each.kind]}" for each in options]
         self.list.blockSignals(True)
         if rows != self._rows:
             self._rows = rows
@@ -95,7 +97,7 @@ class OptionsSection(QWidget):
         if kind and kind not in self.forms:
             self.forms[kind] = OptionForm(self._session, kind)
             self._box.addWidget(self.forms[kind])
-            follow_in_tab_order(self.list, self.forms[kind])
+            mend_tab_order(self)
         for each, form in sorted(self.forms.items(), key=lambda entry: entry[0] == kind):
             form.setVisible(each == kind)
 

@@ -11,7 +11,7 @@ from tokenworth_desktop.inputs.form import Form
 from tokenworth_desktop.inputs.options import OptionsSection
 from tokenworth_desktop.inputs.usage import UsageSection
 from tokenworth_desktop.session import Session
-from tokenworth_desktop.widgets.layouts import STRETCH, Fold, column, scrolling
+from tokenworth_desktop.widgets.layouts import STRETCH, Fold, column, mend_tab_order, scrolling
 
 
 class InputsPanel(QWidget):
@@ -23,10 +23,11 @@ class InputsPanel(QWidget):
             "Finance, country and name", lambda: feature("inputs.finance:FinanceSection")(session)
         )
         self.finance.toggle.setFont(theme.font(1.08, bold=True))
-        sections = column(self.usage, self.options, self.finance, STRETCH, spacing=10, margin=12)
+        sections = column(self.usage, self.options, self.finance, STRETCH, spacing=6, margin=10)
         self._page = scrolling(sections, on_paper=False)
         self.setLayout(column(self._page))
-        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Staff and other costs") * 3 + 10)
+        mend_tab_order(self.usage)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Staff and other costs") * 3 + 22)
 
     def go_to(self, path: KeyPath) -> None:
         """Selects, unfolds and focuses the field at `path`."""

@@ -32,8 +32,10 @@ class VolumeQuestion(QWidget):
         self._assumes = Label("", "muted", 0.9, wrap=True)
         self.use.show_value(uses[0][1])
         self.way.show_value("people", _WAYS["people"])
-        self.amount.setPlaceholderText("such as 200 or 2.5b")
-        self.setLayout(column(row(self.use, self.amount, self.way, grow=self.way), self._assumes, spacing=4))
+        self.use.setMinimumContentsLength(10)
+        self.way.setMinimumContentsLength(20)
+        self.amount.setPlaceholderText("200, or 2.5b")
+        self.setLayout(column(row(self.use, self.amount, self.way), self._assumes, spacing=4))
         for signal in (self.use.edited, self.way.edited, self.amount.textChanged):
             signal.connect(self._describe)
         self._describe()
@@ -58,5 +60,5 @@ class VolumeQuestion(QWidget):
         return with_volume(shape, use, self.way.value(), amount)
 
     def _describe(self) -> None:
-        self._assumes.say(f"Assumes {describe(self._with(1))}. You can change these afterwards.")
+        self._assumes.say(f"Assumes {describe(self._with(1))}.")
         self.changed.emit()

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsRectItem, QMenu, QToolTip, QWidget
+from PySide6.QtWidgets import QGraphicsRectItem, QMenu, QSizePolicy, QToolTip, QWidget
 
 from tokenworth.exports.chart_layout import Scale, bar_scale, line_scales
 from tokenworth.exports.shapes import BarChart, Chart, LineChart, Series
@@ -91,6 +91,7 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for side in ("left", "bottom"):
             self._plot.getAxis(side).setStyle(
                 tickFont=theme.font(SCALE), tickLength=0, hideOverlappingLabels=False
@@ -117,13 +118,14 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         line = self._metrics.height()
         for side, ticks in (("bottom", x_ticks), ("left", y_ticks)):
             axis = self._plot.getAxis(side)
-            axis.setTicks([ticks])
+            # A tick exactly on the edge is dropped.
+            axis.setTicks([[(min(max(at, 1e-4), 1 - 1e-4), text) for at, text in ticks]])
             axis.setPen(theme.colour("muted") if side == "bottom" else pg.mkPen(None))
             axis.setTextPen(theme.colour("muted"))
         self._plot.getAxis("left").setWidth(left)
         self._plot.getAxis("bottom").setHeight(line * (2 if self._x.axis.label else 1) + 8)
         self._plot.layout.setContentsMargins(0, line + 2, right, 0)
-        at = np.repeat([position for position, _ in y_ticks or x_ticks], 2)
+        at = np.repeat([position for position, _ in y_ticks or x_ticks], 2).clip(0.002, 0.998)
         across = np.tile([0.0, 1.0], len(at) // 2)
         x, y = (across, at) if y_ticks else (at, across)
         self._add(pg.PlotCurveItem(x, y, connect="pairs", pen=pg.mkPen(theme.colour("rule"))))
@@ -132,7 +134,7 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         self._x, self._y = line_scales(chart)
         x_ticks, y_ticks = ([(s.along(t), s.axis.show(t)) for t in s.ticks] for s in (self._x, self._y))
         left = self._widest(text for _, text in y_ticks) + 14
-        right = min(self._widest(each.label for each in chart.series) + 14, self.width() * 0.27)
+        right = min(self._widest(each.label for each in chart.series) + 24, self.width() * 0.27)
         for span in chart.spans:
             start, end = self._x.along(span.start), self._x.along(span.end)
             self._box(QRectF(start, 0, end - start, 1), theme.faded(theme.series_colour(span.colour), 0.10))

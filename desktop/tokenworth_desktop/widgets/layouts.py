@@ -1,6 +1,7 @@
 """Rows, columns, folds and scrolling pages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
@@ -72,16 +73,26 @@ class Fold(QWidget):
         if opened and self.content is None:
             self.content = self._build()
             self._box.addWidget(self.content)
-            follow_in_tab_order(self.toggle, self.content)
+            mend_tab_order(self)
         if self.content:
             self.content.setVisible(opened)
         self.toggle.setChecked(opened)
         self.toggle.setText(f"{self._title}  {'‹' if opened else '›'}")
 
 
-def follow_in_tab_order(before: QWidget, content: QWidget) -> None:
-    """Qt puts widgets that are built late at the end of the Tab order, wherever they stand."""
-    for widget in content.findChildren(QWidget):
-        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.window() is before.window():
-            QWidget.setTabOrder(before, widget)
-            before = widget
+def mend_tab_order(inside: QWidget) -> None:
+    """Makes Tab follow the layout of the page that `inside` is on. Qt's order is that of building."""
+    page = inside
+    while (parent := page.parentWidget()) and parent.layout() and not page.isWindow():
+        page = parent
+    for before, after in pairwise(_stops(page.layout())):
+        QWidget.setTabOrder(before, after)
+
+
+def _stops(layout: QLayout | None) -> Iterator[QWidget]:
+    for item in (layout.itemAt(position) for position in range(layout.count())) if layout else ():
+        widget = item.widget() if item else None
+        if widget and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield widget
+        elif item:
+            yield from _stops(widget.layout() if widget else item.layout())

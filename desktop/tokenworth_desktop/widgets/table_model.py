@@ -93,12 +93,13 @@ class CellPainter(QStyledItemDelegate):
 
     def restyle(self) -> None:
         self._fonts = {False: theme.font(), True: theme.font(bold=True)}
-        self._tones = {tone: theme.colour(tone) for tone in ("text", "muted", "accent", "rule")}
+        self._tones = {tone: theme.colour(tone) for tone in ("text", "muted", "accent", "rule", "surface")}
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         row, position, tones = self._model.row_at(index.row()), index.column(), self._tones
         cell, box, state = row.cells[position], option.rect, option.state
         if state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(box, tones["surface"])
             painter.fillRect(box, theme.faded(tones["accent"], 0.14))
         painter.setPen(tones["rule"])
         painter.drawLine(box.bottomLeft(), box.bottomRight())

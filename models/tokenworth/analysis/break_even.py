@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.comparison import Comparison, Result, cheapest
 from tokenworth.analysis.scenarios import present_costs, times, volume_inputs
+from tokenworth.case.options import Lease
 from tokenworth.ledger.formula import Input
 from tokenworth.ledger.values import Floats
 from tokenworth.progress import Progress, unwatched
@@ -46,6 +47,7 @@ class BreakEven:
     volumes: Volumes
     price: float | None
     price_input: Input | None
+    price_to_win: float | None  # against the cheapest of all the others, not only the baseline
 
 
 def break_evens(
@@ -55,10 +57,14 @@ def break_evens(
     found = []
     for result in comparison.options:
         progress(result.index / len(comparison.options))
-        price = highest_price(comparison, result)
+        rival = cheapest(each for each in comparison.candidates if each is not result)
         found.append(
             BreakEven(
-                result, winning_volumes(comparison, result, effort), price, price_input(comparison, result)
+                result,
+                winning_volumes(comparison, result, effort),
+                highest_price(comparison, result),
+                price_input(comparison, result),
+                highest_price(comparison, result, rival),
             )
         )
     return found
@@ -78,9 +84,13 @@ def highest_price(comparison: Comparison, result: Result, rival: Result | None =
     reach = max(price.value, 1.0)
     own, other = present_costs(comparison.ledger, {price: np.array([0, reach])}, [result.index, rival.index])
     when_free, at_reach = other - own
-    return (
-        float(reach * when_free / (when_free - at_reach)) if when_free >= 0 and when_free > at_reach else None
+    if when_free <= at_reach:
+        return None
+    highest, option = float(reach * when_free / (when_free - at_reach)), result.option
+    least = (
+        option.deposit + option.balloon if isinstance(option, Lease) and option.lease_payment is None else 0
     )
+    return highest if highest >= least else None
 
 
 def winning_volumes(comparison: Comparison, result: Result, effort: Effort = EXACT) -> Volumes:

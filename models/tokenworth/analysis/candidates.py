@@ -60,10 +60,9 @@ def option_for(row: Row, model: str | None = None, kind: str = "own") -> Option:
         name = f"{row.name} lease" if kind == "lease" else row.name
         return KINDS[kind].model_validate({"kind": kind, "name": name, "system": row.name} | named)
     if isinstance(row, GpuRate):
-        billing = "monthly" if row.commit_months else "hourly"
-        return Rent.model_validate(
-            {"kind": "rent", "name": row.name, "rental": row.name, "billing": billing} | named
-        )
+        rent = Rent.model_validate({"kind": "rent", "name": row.name, "rental": row.name} | named)
+        hourly = {"billing": assumed("hourly", "units are switched off in the hours that do not need them")}
+        return rent if row.commit_months else with_figures(rent, hourly)
     name = f"{row.provider_name} API"
     return Api.model_validate({"kind": "api", "name": name, "provider": row.provider} | named)
 

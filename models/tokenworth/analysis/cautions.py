@@ -9,7 +9,7 @@ from tokenworth import words
 from tokenworth.analysis.comparison import Comparison, Result
 from tokenworth.analysis.saving_split import QUALITY_NOTE, saving_split
 from tokenworth.analysis.scenarios import present_costs
-from tokenworth.case.options import Machine, OnPremises
+from tokenworth.case.options import Api, Machine, OnPremises
 from tokenworth.plan.figures import amount, in_force
 from tokenworth.plan.questions import typed_for_another_question
 
@@ -35,11 +35,12 @@ def cautions(comparison: Comparison) -> list[Caution]:
         _close_call,
         throughput_doubt,
         _closing_value,
+        _steep_growth,
         _other_model,
         _old_throughput,
         _ruled_out_overflow,
     )
-    lesser = (_falls_behind_again, _commitment, _old_prices, _costs_at_zero)
+    lesser = (_falls_behind_again, _commitment, _old_prices, _assumed_drift, _costs_at_zero)
     return [
         Caution(text, check in serious)
         for check in (*serious, *lesser)
@@ -98,6 +99,13 @@ def _closing_value(comparison: Comparison, best: Result) -> Iterator[str]:
     if winner is not best:
         months = comparison.case.finance.months
         yield f"This hangs on use going on after month {months}. If it stopped then, {winner.name} would be cheaper."
+
+
+def _steep_growth(comparison: Comparison, best: Result) -> Iterator[str]:
+    """A growth of 3 may be meant, so it cannot be refused as a mistyped 3%."""
+    if (growth := comparison.case.demand.growth) > 1:
+        times = words.count(comparison.values.months(comparison.ledger.demand.growth)[-1])
+        yield f"Growth is {words.percent(growth)} a year, so the last month has {times} times the first's demand."
 
 
 def _other_model(comparison: Comparison, best: Result) -> Iterator[str]:
@@ -159,6 +167,15 @@ def _old_prices(comparison: Comparison, best: Result) -> Iterator[str]:
             (each.as_of for each in origins if each and each.as_of and is_stale(each.as_of)), None
         ):
             yield f"The price of {result.name} is {age(old)}. Ask for a current one."
+
+
+def _assumed_drift(comparison: Comparison, best: Result) -> Iterator[str]:
+    """It is why the cost per million differs from the price list that the user knows."""
+    api = next((each for each in (comparison.baseline, best) if each and isinstance(each.option, Api)), None)
+    drift = in_force(comparison.case, api.option, "price_change") if api else None
+    if api and drift and drift.origin and drift.origin.assumption and (change := float(drift.value or 0)):
+        way = "fall" if change < 0 else "rise"
+        yield f"The prices of {api.name} are assumed to {way} {words.percent(abs(change))} a year."
 
 
 def _costs_at_zero(comparison: Comparison, best: Result) -> Iterator[str]:

@@ -96,7 +96,7 @@ def source_of(case: Case, source: Input) -> str:
 
 def origin_in_words(origin: Figure) -> str:
     if origin.assumption:
-        return f"Assumption: {origin.source[:1].lower()}{origin.source[1:]}"
+        return f"Assumption. {origin.source}"
     if not origin.as_of:
         return origin.source
     from tokenworth.catalog.ages import age

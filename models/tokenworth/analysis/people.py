@@ -28,6 +28,11 @@ class PeopleServed:
     basis: str
     note: str
 
+    @property
+    def about_people(self) -> float | None:
+        """Two digits, since the figure rests on assumed habits."""
+        return self.people and words.rounded(self.people, 2)
+
 
 def people_served(case: Case, index: int) -> list[PeopleServed]:
     """For the case's own workloads that count people, then for each other kind of use."""
@@ -49,7 +54,9 @@ def people_sentence(case: Case, name: str, served: list[PeopleServed]) -> str:
             if first.people is None
             else f"One {name} cannot serve {first.use.lower()} use. {first.note}"
         )
-    text = f"One {name} can serve about {words.number(words.rounded(first.people, 2))} people for {first.use.lower()}"
+    text = (
+        f"One {name} can serve about {words.number(first.about_people or 0)} people for {first.use.lower()}"
+    )
     text += f", {first.at_once:,} of them at the same moment." if first.at_once else "."
     asked = next((each for each in case.workloads if each.name == first.use and each.people), None)
     if asked is None or asked.people is None:

@@ -48,7 +48,11 @@ class Lever:
         return {each: each.value * values / self.value for each in self.inputs}
 
     def shown(self, value: float, currency: str) -> str:
-        figure = words.shown(value if self.style == "whole" else words.rounded(value), self.style, currency)
+        figure = words.shown(
+            value if self.style == "whole" or value == self.value else words.rounded(value),
+            self.style,
+            currency,
+        )
         return f"{figure} {self.unit}".strip()
 
 

@@ -50,7 +50,7 @@ def verdict(comparison: Comparison) -> Verdict:
             words.shown(best["levelised_per_million_output"], "price", comparison.case.currency),
             _rival_price(comparison, best), reference(best, "levelised_per_million_output"),
         ),
-        _break_even_figure(challenger, volumes, today),
+        _break_even_figure(comparison, volumes, today),
         _payback_figure(comparison, challenger),
     ]  # fmt: skip
     return Verdict(_headline(comparison, best), detail, cautions(comparison), figures)
@@ -94,9 +94,21 @@ def _staying(comparison: Comparison, volumes: Volumes, today: float) -> str:
         when = f"It wins {'above' if end is None else 'first at'} {words.count(start)} output tokens a month."
     elif volumes:
         when = f"It wins only below {words.count(volumes[-1][1] or today)} output tokens a month."
+    elif needed := _out_of_reach(rival):
+        when = f"No volume changes that: it must be {needed[0]} busy to win, and your hours reach only {needed[1]}."
     else:
-        when = "It does not win at any volume with this pattern of use."
+        when = "No volume changes that."
     return f"{rival.name} would cost {extra}. {when}"
+
+
+def _out_of_reach(result: Result) -> tuple[str, str] | None:
+    """The break-even and the reachable utilisation, if the first lies beyond the second."""
+    needed, reachable = result["break_even_utilisation"], result["reachable_utilisation"]
+    return (
+        (words.percent(needed), words.percent(reachable))
+        if needed and reachable and needed > reachable
+        else None
+    )
 
 
 def _changing(comparison: Comparison, best: Result) -> str:
@@ -107,7 +119,9 @@ def _changing(comparison: Comparison, best: Result) -> str:
     if saving < 0:
         return f"{text}, but that is ruled out."
     month = best["payback_month"]
-    return f"{text} and pays for itself in month {month}." if month else f"{text}."
+    if month and isinstance(best.option, OnPremises):
+        return f"{text} and pays for itself in month {month}."
+    return f"{text}."
 
 
 def _rival_price(comparison: Comparison, best: Result) -> str:
@@ -118,20 +132,22 @@ def _rival_price(comparison: Comparison, best: Result) -> str:
     return f"against {price} for {rival.name}"
 
 
-def _break_even_figure(challenger: Result | None, volumes: Volumes, today: float) -> KeyFigure:
-    if challenger is None:
-        return KeyFigure("Break-even volume", words.UNKNOWN, "nothing to compare with")
+def _break_even_figure(comparison: Comparison, volumes: Volumes, today: float) -> KeyFigure:
+    challenger, baseline = comparison.challenger, comparison.baseline
+    if challenger is None or baseline is None:
+        return KeyFigure("Break-even", words.UNKNOWN, "nothing to compare with")
     explain = reference(challenger, "npv")
     around = [each for each in volumes if each[1] is None or each[1] >= today] or volumes[-1:]
+    if not around and (needed := _out_of_reach(challenger)):
+        explain = reference(challenger, "break_even_utilisation")
+        return KeyFigure("Break-even", f"{needed[0]} busy", f"your hours reach only {needed[1]}", explain)
     if not around:
-        return KeyFigure("Break-even volume", "None", f"{challenger.name} never wins", explain)
+        return KeyFigure("Break-even", "No volume", f"{baseline.name} always costs less", explain)
     start, end = around[0]
     if not start and end is None:
-        return KeyFigure("Break-even volume", "Any", f"{challenger.name} always wins", explain)
+        return KeyFigure("Break-even", "Any volume", f"{baseline.name} always costs more", explain)
     text = words.count(start) if start else f"Up to {words.count(end or 0)}"
-    return KeyFigure(
-        "Break-even volume", text, f"output tokens a month; you have {words.count(today)}", explain
-    )
+    return KeyFigure("Break-even", text, f"output tokens a month; you have {words.count(today)}", explain)
 
 
 def _payback_figure(comparison: Comparison, challenger: Result | None) -> KeyFigure:

@@ -37,7 +37,9 @@ def _pattern(given: object) -> object:
     if len(shares) != len(BAND_NAMES) or not all(type(s) in (int, float) and s >= 0 for s in shares):
         raise ValueError('must be "flat", "office", "batch" or four shares such as [0.22, 0.60, 0.12, 0.06].')
     if round(abs(sum(shares) - 1), 12) > 0.0001:
-        raise ValueError(f"the four shares add up to {sum(shares):g}. Make them add up to 1 (100%).")
+        raise ValueError(
+            f"the four shares add up to {sum(shares) * 100:g}%. Make them add up to 100%, which is 1."
+        )
     return shares
 
 

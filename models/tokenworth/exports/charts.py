@@ -22,6 +22,7 @@ from tokenworth.exports.shapes import (
     option_colour,
 )
 from tokenworth.ledger.formula import each_of
+from tokenworth.ledger.values import Floats
 
 MOST_LINES = 6
 
@@ -78,7 +79,8 @@ def utilisation_chart(
     )
     if focus and focus.lines and focus.lines.unit:
         unit, level = focus.lines.unit, focus["break_even_utilisation"]
-        if (reachable := focus["reachable_utilisation"] or 1) < 0.995:
+        switched_off = getattr(focus.option, "billing", "") == "hourly"
+        if (reachable := focus["reachable_utilisation"] or 1) < 0.995 and not switched_off:
             flat = reachable >= comparison.case.demand.max_load - 1e-9
             spans.append(Span("Kept free for bursts" if flat else "Needs overnight work", reachable, 1))
         if level and comparison.baseline:
@@ -113,6 +115,10 @@ def cash_flow_chart(comparison: Comparison, focus: Result | None = None) -> Line
     if paying in paid and paying and (month := int(paying["payback_month"] or 0)):
         markers.append(Marker(f"Paid back in month {month}", month, paid[paying][month], colour_of(paying)))
     note = "Not discounted. The last month is credited with what owned units are then worth."
+    if comparison.case.finance.tax_rate and any(
+        getattr(each.option, "write_off", "") == "immediate" for each in paid
+    ):
+        note += " The drop after a purchase is its tax write-off."
     lowest = min((each for each in paid if each.allowed), key=lambda each: paid[each][-1], default=None)
     if comparison.best and lowest and paid[lowest][-1] < paid[comparison.best][-1]:
         note += f" With the cost of capital, {comparison.best.name} is cheaper than {lowest.name}."
@@ -154,7 +160,7 @@ def volume_chart(comparison: Comparison, focus: Result | None = None) -> LineCha
     return LineChart(
         "Cost a month against volume",
         Axis("Output tokens in the first month", low=0, high=volumes[-1]),
-        Axis("", _money_ticks(comparison), low=0),
+        Axis("", _money_ticks(comparison), low=0, high=_room_for(among, series)),
         series, markers, spans,
         "The steady payment before tax that would cost the same. The shading shows which option wins.",
     )  # fmt: skip
@@ -195,6 +201,13 @@ def risk_chart(comparison: Comparison, report: RiskReport, most: int = 12) -> Ba
         bars,
         note="Each bar holds eight draws in ten (P10 to P90), and the tick is the middle one.",
     )
+
+
+def _room_for(costs: Floats, series: list[Series]) -> float | None:
+    """A top for the axis if one dear option would flatten the contenders; it then runs off the chart."""
+    cheapest_at = np.sort(costs, axis=0)[:2]
+    top = 1.5 * cheapest_at[np.isfinite(cheapest_at)].max(initial=0)
+    return float(top) if 0 < top < max((max(each.y) for each in series), default=0) else None
 
 
 def _label(result: Result) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tokenworth import words
 from tokenworth.analysis.break_even import BreakEven
-from tokenworth.analysis.comparison import Comparison
+from tokenworth.analysis.comparison import Comparison, Result
 from tokenworth.analysis.explain import reference
 from tokenworth.analysis.risk import RiskReport, chance_in_words
 from tokenworth.analysis.search import SearchReport
@@ -20,30 +20,42 @@ _BASES = ("given", "measured", "interpolated", "estimated", "directional")
 
 def break_even_table(comparison: Comparison, break_evens: Sequence[BreakEven], most_ranges: int = 4) -> Table:
     currency, baseline = comparison.case.currency, comparison.baseline
-    columns = (
+    others = [each for each in break_evens if not each.result.is_baseline and each.price_input is not None]
+    has_rivals = any(each.price != each.price_to_win for each in others)
+    columns = [
         Column("Option"),
         Column(
-            "Wins at, output tokens a month", help="In the first month. Whole units can make several ranges."
+            "Beats it at, output tokens a month",
+            help="In the first month. Whole units can make several ranges.",
         ),
         Column("Price now", True),
         Column("Highest worth paying", True, "At this price it costs the same as the baseline."),
+        *([Column("To beat every option", True, "Below this price it is the cheapest of all.")] * has_rivals),
         Column("Break-even utilisation", True, "Where one unit at a steady load costs the same as the API."),
         Column("Tokens to pay back", True, "Output tokens until it has paid for itself."),
-    )
+    ]
+
+    def price_cell(result: Result, price: float | None) -> Cell:
+        if price is None:
+            return Cell("none" if result.feasible else words.UNKNOWN)
+        return Cell(words.price(price, currency), price, reference(result, "npv"))
+
     rows = []
-    for each in break_evens:
-        result, price = each.result, each.price_input
-        if result.is_baseline or price is None:
-            continue
-        highest = Cell("none" if result.feasible else words.UNKNOWN)
-        if each.price is not None:
-            highest = Cell(words.price(each.price, currency), each.price, reference(result, "npv"))
-        now = Cell(
-            f"{words.price(price.value, currency)} {price.unit.replace('tokens', 'output')}", price.value
-        )
-        volumes = Cell(volumes_in_words(each.volumes, most_ranges), explain=reference(result, "npv"))
-        cells = (result_cell(result, "break_even_utilisation"), result_cell(result, "payback_tokens"))
-        rows.append(option_row(result, volumes, now, highest, *cells, best=comparison.best))
+    for each in others:
+        result, now = each.result, each.price_input
+        assert now is not None
+        cells = [
+            Cell(
+                volumes_in_words(each.volumes, most_ranges).removeprefix("at "),
+                explain=reference(result, "npv"),
+            ),
+            Cell(f"{words.price(now.value, currency)} {now.unit.replace('tokens', 'output')}", now.value),
+            price_cell(result, each.price),
+            *([price_cell(result, each.price_to_win)] * has_rivals),
+            result_cell(result, "break_even_utilisation"),
+            result_cell(result, "payback_tokens"),
+        ]
+        rows.append(option_row(result, *cells, best=comparison.best))
     note = 'Each changes one thing and keeps the rest. "None" means that it would lose even if it were free.'
     return Table(f"Break-even against {baseline.name}" if baseline else "Break-even", columns, rows, note)
 

@@ -49,6 +49,7 @@ def break_even_data(each: BreakEven) -> Data:
     return {
         "name": each.result.name,
         "price": each.price,
+        "price_to_win": each.price_to_win,
         "price_key": None if each.price_input is None else each.price_input.path[-1],
         "volumes": each.volumes,
         "payback_month": each.result["payback_month"],

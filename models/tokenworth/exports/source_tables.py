@@ -6,15 +6,16 @@ from tokenworth import words
 from tokenworth.analysis.cautions import zero_costs
 from tokenworth.analysis.comparison import Comparison
 from tokenworth.analysis.explain import origin_in_words, source_of
-from tokenworth.case.options import Own, Rent
+from tokenworth.case.edits import about, value_at
 from tokenworth.errors import KeyPath
 from tokenworth.exports.cells import BLANK, option_row
 from tokenworth.exports.shapes import Cell, Column, Row, Table
 from tokenworth.ledger.formula import Input
 from tokenworth.plan.changes import Change
-from tokenworth.plan.figures import in_force
+from tokenworth.plan.figures import in_force_at
 
-# Fixed parts of the method, and keys whose default means "does not apply".
+_CHOICES = ("system", "rental", "provider", "model", "precision", "overflow", "write_off", "billing")
+# Fixed parts of the method.
 _NOT_ASSUMPTIONS = ("band_hours", "working_days", "macrs", "concurrency")
 
 
@@ -29,13 +30,13 @@ def assumptions_table(comparison: Comparison) -> Table:
             text = f"{words.shown(source.value, source.style, case.currency)} {source.unit}".strip()
             origin = Cell(source_of(case, source), url=source.origin.url if source.origin else "")
             groups.setdefault(section, []).append(Row([Cell(source.label), Cell(text, source.value), origin]))
-    for index, option in enumerate(case.options):
-        for key, label in (("write_off", "Tax write-off"), ("billing", "Billing")):
-            if isinstance(option, Own | Rent) and hasattr(option, key) and ("options", index) in groups:
-                found = in_force(case, option, key)
-                typed = "Yours" if key in option.model_fields_set else "Default"
-                origin = Cell(origin_in_words(found.origin) if found.origin else typed)
-                groups["options", index].append(Row([Cell(label), Cell(str(found.value)), origin]))
+    for path in _not_in_the_ledger(comparison):
+        found, label = in_force_at(case, path), about(case, path).label
+        if path[:-1] in groups and found.value is not None and path not in comparison.ledger.inputs:
+            typed = "Yours" if path[-1] in value_at(case, path[:-1]).model_fields_set else "Default"
+            text = words.shown(found.value, about(case, path).style, "") + f" {about(case, path).unit}"
+            origin = Cell(origin_in_words(found.origin) if found.origin else typed)
+            groups[path[:-1]].append(Row([Cell(label), Cell(text.strip()), origin]))
     for code, rate in case.exchange_rates.items():
         dated = case.origins.get(code)
         origin = (
@@ -96,6 +97,18 @@ def changes_table(changes: Sequence[Change], title: str = "What would change") -
     columns = (Column("Where"), Column("Figure"), Column("Now", True), Column("New", True))
     rows = [Row([Cell(each.where), Cell(each.what), Cell(each.old), Cell(each.new)]) for each in changes]
     return Table(title, columns, rows)
+
+
+def _not_in_the_ledger(comparison: Comparison) -> list[KeyPath]:
+    """Keys that shape the ledger or the throughput question without being a figure in a formula."""
+    case = comparison.case
+    paths: list[KeyPath] = [("demand", "min_user_tps"), ("demand", "max_ttft_s")]
+    for index, workload in enumerate(case.workloads):
+        paths += [("workloads", index, "pattern")] * isinstance(workload.pattern, str)
+        paths += [("workloads", index, "cached_share")] * bool(workload.cached_share)
+    for index, option in enumerate(case.options):
+        paths += [("options", index, key) for key in _CHOICES if hasattr(option, key)]
+    return paths
 
 
 def _worth_listing(comparison: Comparison, source: Input) -> bool:

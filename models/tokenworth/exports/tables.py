@@ -214,8 +214,8 @@ def people_table(name: str, served: Sequence[PeopleServed]) -> Table:
             [
                 Cell(each.use),
                 *(
-                    Cell(words.UNKNOWN if value is None else words.number(words.rounded(value)), value)
-                    for value in (each.people, each.at_once, each.user_tps)
+                    Cell(words.UNKNOWN if value is None else words.number(value), value)
+                    for value in (each.about_people, each.at_once, each.user_tps and round(each.user_tps))
                 ),
                 Cell(each.basis),
                 Cell(each.note),
@@ -230,7 +230,7 @@ def _payback_cell(result: Result) -> Cell:
     month, explain = result["payback_month"], reference(result, "payback_month")
     if month is None:
         return Cell(
-            "never" if explain and result.feasible else words.UNKNOWN,
+            "not reached" if explain and result.feasible else words.UNKNOWN,
             None,
             explain if result.feasible else None,
         )

@@ -117,6 +117,11 @@ def _check_references(case: Case, index: int, option: Machine) -> None:
         mend = suggestion(option.overflow, apis) or " Use an API option's name, or leave it out."
         problem = f'there is no API option named "{option.overflow}".{mend}'
         raise problem_at(case, ("options", index, "overflow"), problem)
+    if isinstance(option, OnPremises) and option.start_month > case.finance.months:
+        problem = (
+            f"is after the period's last month, {case.finance.months}. Start earlier or lengthen the period."
+        )
+        raise problem_at(case, ("options", index, "start_month"), problem)
     workloads = [each.name for each in case.workloads]
     for name in option.output_tps if isinstance(option.output_tps, dict) else ():
         if name not in workloads:

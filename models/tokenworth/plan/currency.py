@@ -19,9 +19,8 @@ def with_exchange_rates(case: Case, *, afresh: bool = False) -> Case:
         if figure.currency and figure.currency != case.currency
     }
     for code in sorted(foreign):
-        rate, origin = case.exchange_rates.get(code), case.origins.get(code)
-        published = origin is not None and origin.value == rate
-        if rate is None or (origin and published and (afresh or origin.currency != case.currency)):
+        outdated = _is_published(case, code) and (afresh or case.origins[code].currency != case.currency)
+        if outdated or code not in case.exchange_rates:
             figure = _published_rate(case, code, case.currency)
             rates, origins = case.exchange_rates | {code: figure.value}, case.origins | {code: figure}
             case = case.model_copy(update={"exchange_rates": rates, "origins": origins})
@@ -40,13 +39,17 @@ def in_currency(case: Case, currency: str, rate: float | None = None) -> Case:
     relabelled = with_value(case, ("currency",), currency)
     if relabelled.currency == case.currency:
         return case
-    rate = rate or 1 / rate_into(case, relabelled.currency)
-    rates = {code: old * rate for code, old in case.exchange_rates.items()} | {case.currency: rate}
-    rates.pop(relabelled.currency, None)
-    origins = {key: origin for key, origin in case.origins.items() if key not in case.exchange_rates}
+    new = relabelled.currency
+    own = {code: old for code, old in case.exchange_rates.items() if not _is_published(case, code)}
+    rate = rate or (1 / own[new] if new in own else float(_published_rate(case, case.currency, new).value))
+    published = published_rate(case.currency, new)
+    rates = {code: old * rate for code, old in own.items() if code != new}
+    # Published rates are looked up afresh when the case is completed; the user's own are carried over.
+    if published is None or published.value != rate:
+        rates[case.currency] = rate
     update = {
         "exchange_rates": rates,
-        "origins": origins | _rate_origins(relabelled, rates),
+        "origins": {key: origin for key, origin in case.origins.items() if key not in case.exchange_rates},
         "finance": _converted(case.finance, rate),
         "options": tuple(_converted_option(option, rate) for option in case.options),
     }
@@ -68,14 +71,8 @@ def _published_rate(case: Case, source: str, target: str) -> Figure:
     return figure
 
 
-def _rate_origins(case: Case, rates: dict[str, float]) -> dict[str, Figure]:
-    """Origins for those of `rates` that are still the published ones."""
-    found = {code: published_rate(code, case.currency) for code in rates}
-    return {
-        code: figure.model_copy(update={"value": rates[code]})
-        for code, figure in found.items()
-        if figure and rounded(float(figure.value), 4) == rounded(rates[code], 4)
-    }
+def _is_published(case: Case, code: str) -> bool:
+    return code in case.origins and case.origins[code].value == case.exchange_rates.get(code)
 
 
 def _converted(section: Sourced, rate: float) -> Sourced:

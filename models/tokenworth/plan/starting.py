@@ -37,14 +37,19 @@ def with_figures(section: S, figures: dict[str, Figure]) -> S:
 def new_case(name: str, model: str | None, region: str | None, workloads: list[Workload]) -> Case:
     """A case with no options yet."""
     finance = {
+        "months": assumed(36, "one life of the hardware"),
         "discount_rate": assumed(0.08, "a usual cost of capital"),
         "pue": assumed(1.3, "cooling adds 30% to the power"),
     }
-    demand = {"max_load": assumed(0.85, "15% is kept free for bursts and maintenance")}
+    demand = {
+        "growth": assumed(0.0, "demand stays as it is"),
+        "min_user_tps": assumed(20.0, "a little faster than people read"),
+        "max_load": assumed(0.85, "15% is kept free for bursts and maintenance"),
+    }
     case = Case(
         name=name,
-        finance=with_figures(Finance(months=36), finance),
-        demand=with_figures(Demand(growth=0.0, min_user_tps=20.0), demand),
+        finance=with_figures(Finance(), finance),
+        demand=with_figures(Demand(), demand),
         workloads=tuple(workloads),
     )
     case = with_value(case, ("model",), model)

@@ -1,0 +1,118 @@
+"""The window's speed: edit to repainted answer, each tab, launch, and memory.
+
+Run it on a real or virtual screen: `xvfb-run -s "-screen 0 1400x900x24" python benchmarks/window.py`.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+
+from cases import large_case
+from libreoffice import opening_seconds
+from tokenworth.case.examples import load_example
+from tokenworth.exports.workbook import workbook_bytes
+from tokenworth_desktop.answer.panel import TABS
+from tokenworth_desktop.app import App
+from tokenworth_desktop.window import MainWindow
+
+EDITS = {
+    "Output tokens": lambda n: f"{1 + n / 7:.2f}b",
+    "Price": lambda n: str(90_000 + 1_371 * n),
+    "Growth": lambda n: f"{n + 1}%",
+    "Request length": lambda n: str(600 + 97 * n),
+    "Answer speed": lambda n: str(21 + n),
+}
+# Each prints a line, and its peak memory, once its first answer has been painted.
+REPORT = "; app.processEvents(); window.repaint(); import resource as r; print(r.getrusage(0).ru_maxrss, flush=True)"
+OURS = "from tokenworth_desktop.app import *; app = App(); window = start(app, None, True)"
+BARE = "import pyqtgraph as pg; app = pg.mkQApp(); window = pg.plot([1, 3, 2]); window.resize(1280, 690)"
+EXPOSED = "\nwhile not window.windowHandle().isExposed(): app.processEvents()\npass"
+
+
+def edit_milliseconds(app, window):
+    """One keystroke each: the text is entered at once, as its last character would complete it."""
+    times = {}
+    window.session.select(
+        option=next(n for n, each in enumerate(window.session.case.options) if each.kind == "own")
+    )
+    for name, text_for in EDITS.items():
+        edit = next(
+            each
+            for each in window.findChildren(QLineEdit)
+            if each.accessibleName() == name and each.isVisible()
+        )
+        times[name] = []
+        for step in range(20):
+            edit.selectAll()
+            started = time.perf_counter()
+            edit.insert(text_for(step))
+            app.processEvents()
+            times[name].append((time.perf_counter() - started) * 1000)
+            assert window.session.comparison, window.session.problem
+    return times
+
+
+def tab_seconds(app, window, title):
+    started = time.perf_counter()
+    tab = window.workspace.answer.open_tab(title)
+    while tab.veil.isVisible():
+        app.processEvents()
+        time.sleep(0.002)
+    app.processEvents()
+    return time.perf_counter() - started
+
+
+def launch(script):
+    started = time.perf_counter()
+    with subprocess.Popen(
+        [sys.executable, "-c", script + EXPOSED + REPORT], stdout=subprocess.PIPE
+    ) as process:
+        kilobytes = int(process.stdout.readline())
+        return time.perf_counter() - started, kilobytes / 1000
+
+
+def time_launches(folder):
+    runs = [(launch(OURS), launch(BARE)) for _ in range(8)][1:]
+    ours, bare = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
+    (workbook := folder / "example.xlsx").write_bytes(workbook_bytes(load_example()))
+    calc = opening_seconds(workbook)
+    print(f"launch to first answer {ours:.2f} s, in {runs[-1][0][1]:.0f} MB")
+    print(f"  {ours / bare:.2f} times a bare pyqtgraph window ({bare:.2f} s)")
+    print(f"  {ours / calc:.2f} times LibreOffice opening the example's workbook ({calc:.2f} s)")
+
+
+def main():
+    import resource
+
+    folder = Path(tempfile.mkdtemp())
+    os.environ["TOKENWORTH_HOME"] = str(folder)
+    time_launches(folder)
+    app, window = App(), MainWindow()
+    window.show()
+    for name, case in (("example", load_example()), ("30 options, 10 workloads, 120 months", large_case())):
+        window.file.begin(case)
+        window.open_tab("Compare")
+        QTest.qWait(300)
+        times = edit_milliseconds(app, window)
+        every = [each for column in times.values() for each in column]
+        print(
+            f"{name}: edit to repainted answer {statistics.quantiles(every, n=20)[-1]:.0f} ms at the 95th percentile"
+        )
+        print(
+            "  medians:",
+            ", ".join(f"{field} {statistics.median(column):.0f} ms" for field, column in times.items()),
+        )
+        window.file.begin(case)
+        print("  tabs:", ", ".join(f"{title} {tab_seconds(app, window, title):.2f} s" for title in TABS))
+    print(f"peak memory after all of it {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,116 @@
+import random
+
+import pytest
+
+from tokenworth.analysis import candidates, compare
+from tokenworth.analysis.search import search, with_result
+from tokenworth.case.edits import with_value, with_values
+from tokenworth.case.examples import load_example
+from tokenworth.case.options import Api, Own, Rent
+from tokenworth.case.schema import Case, Demand, Finance, Workload
+
+
+def small_case(seed):
+    pick = random.Random(seed)
+    workloads = [
+        Workload(
+            name=pattern, pattern=pattern, input_tokens=500, output_tokens=500,
+            output_tokens_per_month=pick.uniform(0.3e9, 2e9),
+        )
+        for pattern in pick.sample(["office", "flat", "batch"], 2)
+    ]  # fmt: skip
+    systems = [
+        Own(
+            kind="own", name=f"System {n}", price=pick.uniform(5e3, 2e4), output_tps=pick.uniform(1500, 4000),
+            idle_w=100, load_w=900, life_months=pick.choice([6, 24]), setup_cost=pick.uniform(0, 500),
+        )
+        for n in range(2)
+    ]  # fmt: skip
+    others = (
+        Api(kind="api", name="API", input_price=0.1, output_price=pick.uniform(0.3, 1.2)),
+        Rent(kind="rent", name="Rent", gpu_hour_price=pick.uniform(2, 4), output_tps=3000),
+    )
+    return Case(
+        model="gpt-oss-120b", workloads=tuple(workloads), options=(*systems, *others),
+        finance=Finance(months=10, discount_rate=0.1, tax_rate=0.2, electricity_price=0.2),
+        demand=Demand(growth=pick.uniform(0, 4), max_load=0.9),
+    )  # fmt: skip
+
+
+def brute_force(case):
+    costs = [each.present_cost for each in compare(case).options]
+    for index in range(2):
+        for units in (None, *range(1, compare(case).options[index]["units"] + 2)):
+            for month in range(1, case.finance.months + 1):
+                keys = {"units": units, "start_month": month, "overflow": "API"}
+                tried = with_values(case, [(("options", index, key), value) for key, value in keys.items()])
+                costs.append(compare(tried).options[index].present_cost)
+    return min(costs)
+
+
+def test_search_agrees_with_brute_force(monkeypatch):
+    monkeypatch.setattr(candidates, "offers_for", lambda kind, model: [])
+    winners = []
+    for seed in range(10):
+        winners.append(search(small_case(seed)).comparison.best)
+        assert winners[-1].present_cost == pytest.approx(brute_force(small_case(seed)), rel=1e-9)
+    mixes = [each.option for each in winners if each.kind == "own"]
+    assert any(each.units for each in mixes)
+    assert any(each.start_month > 1 for each in mixes)
+
+
+@pytest.fixture
+def busy_case():
+    return with_value(load_example(), ("workloads", 0, "output_tokens_per_month"), 4e10)
+
+
+def test_the_whole_catalog_is_ranked_or_left_out_with_a_reason(busy_case):
+    report = search(busy_case)
+    costs = [each.present_cost for each in report.ranked]
+    assert costs == sorted(costs)
+    named = {each.name for each in report.ranked} | {each.name for each in report.left_out}
+    assert {row.name for row in candidates.offers_for("own", None)} - named == {
+        "ASUS ExpertCenter Pro ET900N G3"
+    }
+    assert all(each.why for each in report.left_out)
+    assert not any("spot" in each.name for each in report.ranked)
+    assert not any(answer.basis == "directional" for each in report.ranked for answer in each.throughput)
+
+
+def test_spot_rates_come_in_only_when_asked(busy_case):
+    assert any("spot" in each.name for each in search(with_value(busy_case, ("search", "spot"), True)).ranked)
+
+
+def test_keeping_the_data_in_singapore_has_a_stated_cost(busy_case):
+    free, ruled = search(busy_case), search(with_value(busy_case, ("search", "location"), "Singapore"))
+    allowed = ruled.comparison.candidates
+    assert all(
+        (each.kind == "own" and not each.option.overflow) or "Singapore" in each.name for each in allowed
+    )
+    assert ruled.cost_of_rules == pytest.approx(
+        ruled.comparison.best.present_cost - free.comparison.best.present_cost
+    )
+    assert ruled.cost_of_rules > 0
+    assert any(note.startswith("Your rules cost") for note in ruled.notes)
+
+
+def test_kinds_and_providers_can_be_ruled_out(busy_case):
+    rules = [(("search", "without_kinds"), ["api", "own"]), (("search", "without_providers"), ["vast.ai"])]
+    allowed = search(with_values(busy_case, rules)).comparison.candidates
+    assert {each.kind for each in allowed} == {"rent"}
+    assert not any(each.name.startswith("Vast") for each in allowed)
+
+
+def test_an_estimate_does_not_win_in_silence(busy_case):
+    longer = with_values(
+        busy_case, [(("workloads", 0, "input_tokens"), 3000.0), (("search", "without_kinds"), ["api"])]
+    )
+    assert any("is an estimate" in note for note in search(longer).notes)
+
+
+def test_a_result_costs_the_same_once_added(busy_case):
+    report = search(with_value(busy_case, ("search", "without_providers"), []))
+    for kind in ("own", "rent", "api"):
+        result = next(each for each in report.ranked if each.kind == kind and each.name not in report.in_case)
+        added = compare(with_result(busy_case, report, result))
+        assert added[result.name].present_cost == pytest.approx(result.present_cost, rel=1e-12)

@@ -1,0 +1,149 @@
+import pytest
+
+from ledger.small_cases import api, bill, busy, compared, lease, own, tokens
+from random_cases import random_case
+from tokenworth.analysis import compare
+from tokenworth.analysis.explain import explanation, reference
+from tokenworth.analysis.saving_split import saving_split
+from tokenworth.analysis.verdict import verdict
+from tokenworth.case.edits import with_value, with_values
+from tokenworth.case.examples import load_example
+from tokenworth.exports import charts, tables
+from tokenworth.exports.chart_layout import line_scales, spread_apart
+from tokenworth.ledger.formula import Input
+
+
+def said(comparison):
+    answer = verdict(comparison)
+    return " ".join([answer.sentence, *(each.text for each in answer.cautions)])
+
+
+def test_the_sentence_for_a_purchase_that_loses():
+    # The API bills 1 a million: 36,000 over three years, against a price of 50,000.
+    answer = verdict(compared(api(0, 1), own(50000), use=tokens(1e9), baseline="api"))
+    assert answer.sentence == (
+        "Don't buy. Stay with api. own would cost US$14,000 more over 3 years. "
+        "It wins above 1.39 billion output tokens a month."
+    )
+
+
+def test_the_sentence_for_a_purchase_that_wins():
+    answer = verdict(compared(api(0, 1000), own(12000)))
+    assert (
+        answer.sentence
+        == "Buy own. It costs US$24,000 less than api over 3 years and pays for itself in month 12."
+    )
+    assert [each.text for each in answer.figures] == ["US$12,000", "US$333.33", "333,000", "Month 12"]
+
+
+def test_a_close_call_is_named():
+    assert "close call: api costs only US$500 more" in said(compared(api(0, 1000), own(35500)))
+
+
+def test_a_win_that_hangs_on_the_closing_value_says_so():
+    assert "If it stopped then, api would be cheaper" in said(compared(api(0, 1000), own(20000), months=12))
+
+
+def test_a_lease_that_outlasts_the_case_shows_what_is_owed():
+    assert "US$12,000 is still owed" in said(compared(api(0, 1000), lease(lease_payment=500), months=12))
+
+
+def test_costs_at_zero_are_listed():
+    assert "Counted as zero: staff, set-up, support, rack space" in said(compared(api(0, 1000), own(12000)))
+
+
+def test_a_ruled_out_option_is_never_recommended():
+    comparison = compared(api(0, 1000, allowed=False, reason="Policy"), own(50000), baseline="api")
+    assert verdict(comparison).sentence.endswith(
+        "US$14,000 more than api over 3 years, but that is ruled out."
+    )
+
+
+def test_with_nothing_feasible_the_reason_is_given():
+    assert (
+        "Falls short in month 1, which needs 2"
+        in verdict(compared(own(1, units=1), use=busy(1000, 1e4))).detail
+    )
+
+
+def test_a_range_wide_enough_to_change_the_winner_is_named():
+    case = compared(api(0, 0.02), own(10000), use=busy(700, 1e4)).case
+    answer = case.options[1].saved.throughput[0]
+
+    def with_low(low):
+        return compare(
+            with_value(case, ("options", 1, "saved", "throughput", 0), answer.model_copy(update={"low": low}))
+        )
+
+    assert "throughput is uncertain" in said(with_low(8000.0))
+    assert "throughput is uncertain" not in said(with_low(9900.0))
+
+
+def test_a_saving_is_split_into_the_model_and_where_it_runs():
+    options = (
+        api(0, 10000, name="today", model="gpt-4o"),
+        api(0, 1000, name="open"),
+        own(18000, model="gpt-oss-120b"),
+    )
+    comparison = compared(*options, baseline="today")
+    split = saving_split(comparison)
+    assert (split.from_model, split.from_hosting) == pytest.approx((36 * 9000, 18000))
+    assert "Quality is not compared" in said(comparison)
+
+
+def test_the_open_models_own_api_price_is_shown_even_if_the_case_lacks_it():
+    comparison = compared(bill(10000), own(18000, model="gpt-oss-120b"), baseline="seats")
+    split = saving_split(comparison)
+    assert split.open_api.name.startswith("gpt-oss-120b at ")
+    assert split.from_model + split.from_hosting == pytest.approx(comparison["own"]["npv"])
+    assert saving_split(compare(load_example())) is None
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_the_utilisation_chart_ranks_as_the_verdict_does(seed):
+    comparison = compare(random_case(seed))
+    chart = charts.utilisation_chart(comparison)
+    own_results = [(each.y, each.colour) for each in chart.markers if each.shape == "dot"]
+    own_results += [
+        (each.y[0], each.colour) for each in chart.series if len(each.y) == 2 and each.x == (0, 1)
+    ]
+    barred = {charts.colour_of(each) for each in comparison.options if not each.allowed}
+    assert min(each for each in own_results if each[1] not in barred)[1] == charts.colour_of(comparison.best)
+    assert all(0 <= line_scales(chart)[1].along(y) <= 1 for y, _ in own_results)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_budget_adds_up_to_the_total_cost(seed):
+    comparison = compare(random_case(seed))
+    for result in (each for each in comparison.options if each.feasible):
+        totals = {
+            row.cells[0].text: row.cells[-1].value for row in tables.budget_table(comparison, result).rows
+        }
+        assert totals.get("Charged to profit", totals["Paid out before tax"]) == pytest.approx(
+            result["total_cost"]
+        )
+
+
+def test_every_result_opens_down_to_inputs_with_sources():
+    comparison = compare(load_example())
+    waiting, inputs, seen = [explanation(comparison, reference(comparison["DGX Station"], "npv"))], {}, set()
+    while waiting:
+        step = waiting.pop()
+        assert step.value and step.how
+        if isinstance(step.subject, Input):
+            inputs[step.subject.name] = step.how
+        waiting += [part for part in step.parts if part.subject not in seen]
+        seen.update(part.subject for part in step.parts)
+    assert inputs["price_1"].startswith("pi3g reseller price list, 2026-10-13")
+    assert inputs["output_tps_1"].startswith("Measured, from StorageReview")
+    assert inputs["discount_rate"].startswith("Assumption")
+    assert inputs["output_tokens_per_month_w1"] == "Yours"
+
+
+def test_a_formula_in_words():
+    comparison = compare(with_values(load_example(), []))
+    assert explanation(comparison, "0:Electricity").how == "[Electricity used] × [Electricity price]"
+
+
+def test_labels_are_spread_without_changing_their_order():
+    assert spread_apart([50, 50, 90, 0], gap=10, low=5, high=100) == [45, 55, 90, 5]

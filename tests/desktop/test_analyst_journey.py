@@ -1,0 +1,54 @@
+"""An analyst is asked "should we buy?", and uses only what is on screen."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QListWidget, QTableView
+
+from pdf_reading import pdf_text
+from tokenworth.case.file import load_case
+from window_driving import choose, click, control, open_dialog, open_tab, type_into, use_menu, visible_text
+
+
+def test_from_three_answers_to_a_business_case(empty_window, user, qtbot, tmp_path):
+    window = empty_window
+    type_into(window, "How much", "30,000")
+    choose(window, "Counted in", "a month on an API")
+    click(window, "Compare buy, rent and API")
+    assert "which API model the bill is for" in visible_text(window)
+    choose(window, "What you pay for today", "gpt-4o at openai")
+    choose(window, "Country", "Singapore")
+    click(window, "Compare buy, rent and API")
+    qtbot.waitUntil(lambda: "than gpt-4o at OpenAI over 3 years" in visible_text(window), timeout=30_000)
+    assert "Quality is not compared" in visible_text(window)
+    options = control(window, "Options", QListWidget)
+    assert {options.item(row).text().split()[-1] for row in range(options.count())} == {"API", "Buy", "Rent"}
+
+    use_menu(window, "Edit", "Add option", "A system to buy")
+    type_into(open_dialog(window), "Search the catalog", "asus gb300")
+    click(open_dialog(window), "Add")
+    assert control(window, "Throughput").text()
+    type_into(window, "Price", "150k")
+
+    open_tab(window, "What if")
+    qtbot.waitUntil(
+        lambda: (
+            control(window, "What would change the answer", QTableView).model().rowCount() > 3
+            if "What would" in visible_text(window)
+            else False
+        ),
+        timeout=30_000,
+    )
+    QTest.mouseClick(window.workspace.answer.summary.cards[0], Qt.MouseButton.LeftButton)
+    assert "the total of [Cost after tax] × [Discount factor]" in visible_text(open_dialog(window))
+    click(open_dialog(window), "Close")
+
+    user.targets += [tmp_path / "ours.tokenworth", tmp_path / "ours.pdf", tmp_path / "ours.xlsx"]
+    click(window, "Save")
+    for button, name in (("Business case…", "ours.pdf"), ("Workbook…", "ours.xlsx")):
+        click(window, button)
+        qtbot.waitUntil(lambda name=name: f"Saved {name}" in visible_text(window), timeout=30_000)
+    assert load_case(tmp_path / "ours.tokenworth").options[-1].price == 150000
+    headline = window.workspace.answer.summary.headline.text()
+    assert headline in " ".join(pdf_text((tmp_path / "ours.pdf").read_bytes()).split())
+    assert (tmp_path / "ours.xlsx").read_bytes().startswith(b"PK")
+    assert user.asked == []

@@ -1,0 +1,226 @@
+import pytest
+from PySide6.QtCore import QLocale, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QTableView
+
+from tokenworth.case.edits import with_value
+from tokenworth.case.examples import load_example
+from tokenworth_desktop.answer.panel import TABS
+from tokenworth_desktop.features import feature
+from tokenworth_desktop.widgets.chart_view import ChartView
+from window_driving import choose, click, control, open_dialog, open_tab, type_into, use_menu, visible_text
+
+
+def finished(qtbot, window, title):
+    tab = window.workspace.answer.open_tab(title)
+    qtbot.wait(20)
+    qtbot.waitUntil(lambda: not tab.veil.isVisible(), timeout=30_000)
+    return tab
+
+
+def copy(widget):
+    widget.setFocus()
+    QTest.keyClick(widget, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+
+
+def test_the_answer_follows_the_typing(window):
+    assert "Don't buy." in visible_text(window)
+    choose(window, "When", "Round the clock")
+    type_into(window, "Output tokens", "20b")
+    assert "Buy DGX Station." in visible_text(window)
+    assert window.isWindowModified()
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [("Output tokens", "-5"), ("Output tokens", "lots"), ("Growth", "800"), ("Request length", "")],
+)
+def test_a_bad_value_marks_its_field_and_withdraws_the_answer(window, field, text):
+    edit = type_into(window, field, text)
+    assert edit.marked
+    assert "No answer yet." in visible_text(window)
+    assert "US$" not in visible_text(window.workspace.answer.summary)
+    assert {card.figure.text for card in window.workspace.answer.summary.cards} == {"–"}
+    assert window.workspace.answer.built["Compare"].veil.isVisible()
+    QTest.keyClick(edit, Qt.Key.Key_Escape)
+    assert not edit.marked
+    assert window.session.comparison
+
+
+def test_a_share_out_of_range_is_explained_in_percent(window):
+    type_into(window, "Growth", "800")
+    assert "at most 500%" in visible_text(window)
+    assert "write 0.08" not in visible_text(window)
+
+
+def test_a_missing_figure_in_a_closed_fold_is_one_click_away(window):
+    window.session.apply(with_value(window.session.case, ("finance", "electricity_price"), None), "Edit")
+    click(window, "Show me the field")
+    assert control(window, "Electricity price").marked
+
+
+def test_keystrokes_in_one_field_undo_together(window):
+    before = window.session.case
+    edit = type_into(window, "Price", "99,000")
+    assert window.session.case.options[0].price == 99000
+    use_menu(window, "Edit", "Undo")
+    assert (window.session.case, edit.text(), window.isWindowModified()) == (before, "123,500", False)
+    use_menu(window, "Edit", "Redo")
+    assert edit.text() == "99,000"
+
+
+def test_emptying_a_field_goes_back_to_the_catalogs_figure(window):
+    type_into(window, "Throughput", "5000")
+    assert window.session.selected.throughput[0].basis == "given"
+    type_into(window, "Throughput", "")
+    assert window.session.selected.throughput[0].output_tps == 9280
+
+
+def test_a_decimal_comma_in_the_users_locale(window):
+    QLocale.setDefault(QLocale("de_DE"))
+    try:
+        type_into(window, "Output tokens", "2,5b")
+        type_into(window, "Price", "99.000")
+    finally:
+        QLocale.setDefault(QLocale.c())
+    assert window.session.case.workloads[0].output_tokens_per_month == 2.5e9
+    assert window.session.case.options[0].price == 99000
+
+
+def test_own_hours_must_add_up(window):
+    choose(window, "When", "Your own hours")
+    type_into(window, "Busiest hours", "30")
+    assert "add up to 108%" in visible_text(window)
+    type_into(window, "Other working hours", "52")
+    assert window.session.comparison.case.workloads[0].pattern == (0.3, 0.52, 0.12, 0.06)
+
+
+def test_an_option_by_hand_needs_its_prices(window):
+    use_menu(window, "Edit", "Add option", "An API")
+    open_tab(dialog := open_dialog(window), "By hand")
+    type_into(dialog, "Input price", "0.01")
+    click(dialog, "Add")
+    assert dialog.isVisible()
+    type_into(dialog, "Output price", "0.02")
+    type_into(dialog, "Name", "<b>Cheap & Co")
+    click(dialog, "Add")
+    assert "Use <b>Cheap & Co." in visible_text(window)
+
+
+def test_duplicate_and_remove(window):
+    click(window, "Duplicate")
+    assert window.session.selected.name == "DGX Station (2)"
+    for _ in range(4):
+        click(window, "Remove")
+    assert "no option to compare" in visible_text(window)
+
+
+def test_a_second_workload_from_people(window):
+    click(window, "Add workload")
+    choose(dialog := open_dialog(window), "Kind of use", "Documents")
+    type_into(dialog, "How much", "400")
+    click(dialog, "Use this volume")
+    assert control(window, "People").text() == "400"
+    assert [each.workload for each in window.session.selected.throughput] == ["Assistant", "Documents"]
+
+
+def test_a_search_result_is_added_with_one_click(window, qtbot):
+    tab = finished(qtbot, window, "Find cheapest")
+    cheapest = tab.result.comparison.best.name
+    click(window, "Add to the case")
+    assert window.session.comparison.best.name == cheapest
+
+
+def test_a_result_for_old_inputs_is_covered_until_it_is_redone(window, qtbot):
+    tab = finished(qtbot, window, "Risk")
+    type_into(window, "Output tokens", "4b")
+    assert tab.veil.isVisible()
+    assert tab.result is None
+    finished(qtbot, window, "Risk")
+    assert tab.result.options[0].result is window.session.comparison.options[0]
+
+
+def test_long_work_can_be_cancelled_and_started_again(window, qtbot):
+    tab = window.workspace.answer.open_tab("Find cheapest")
+    with qtbot.waitSignal(tab.worker.busy_changed):
+        pass
+    click(window, "Cancel")
+    qtbot.wait(50)
+    assert (tab.result, tab.veil.isVisible()) == (None, True)
+    click(window, "Stopped. Work it out again")
+    assert finished(qtbot, window, "Find cheapest").result
+
+
+def test_a_risk_range_is_part_of_the_case(window, qtbot):
+    finished(qtbot, window, "Risk")
+    type_into(window, "Volume, high", "300")
+    assert window.session.case.risk.volume == (0.5, 3)
+
+
+def test_a_table_copies_as_numbers_and_names_as_text(window):
+    type_into(window, "Name", "=1+1")
+    copy(control(window, "Options over 3 years", QTableView))
+    rows = {line.split("\t")[0]: line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()}
+    assert float(rows["'=1+1"][3]) == pytest.approx(window.session.selected.present_cost)
+
+
+def test_a_chart_copies_as_a_picture(window):
+    chart = window.findChild(ChartView)
+    copy(chart)
+    assert QGuiApplication.clipboard().pixmap().width() >= chart.width()
+
+
+def test_every_tab_fits_a_small_screen_and_names_its_controls(window, qtbot):
+    window.resize(1280, 660)
+    for name in ("More about usage", "More about this option", "Finance, country and name"):
+        click(window, name)
+    for title in TABS:
+        tab = finished(qtbot, window, title)
+        assert (window.width(), window.height()) == (1280, 660)
+        assert tab.page.widget().width() <= tab.page.viewport().width(), title
+        for kind in (QLineEdit, QComboBox, QAbstractButton, QTableView):
+            for each in window.centralWidget().findChildren(kind):
+                inner = isinstance(
+                    each.parent(), QAbstractItemView | QLineEdit
+                ) or each.objectName().startswith(("qt_", "Scroll"))
+                named = each.accessibleName() or (kind is QAbstractButton and each.text())
+                assert named or inner or not each.isVisible(), (title, each)
+
+
+def test_tab_goes_down_the_form_in_order(window):
+    click(window, "More about usage")
+    QTest.qWait(20)
+    panel, widget, tops = window.workspace.inputs, control(window, "Output tokens"), []
+    while len(tops) < 25:
+        if isinstance(widget, QLineEdit | QComboBox) and widget.isVisible():
+            if not panel.isAncestorOf(widget) or widget.accessibleName() == "Model":
+                break
+            tops.append(widget.mapTo(panel, widget.rect().topLeft()).y())
+        widget = widget.nextInFocusChain()
+    assert len(tops) >= 18
+    assert tops == sorted(tops)
+
+
+def test_every_menu_command_exists(window):
+    menus = [each.menu() for each in window.menuBar().actions()]
+    named = [action.data() for menu in menus for action in menu.actions() if action.data()]
+    assert len(named) > 10
+    assert all(callable(feature(name)) for name in named)
+
+
+def test_two_cases_side_by_side(window, user, tmp_path):
+    from tokenworth.case.file import save_case
+
+    save_case(with_value(load_example(), ("options", 0, "price"), 5000.0), tmp_path / "cheap.toml")
+    user.files.append([tmp_path / "cheap.toml"])
+    use_menu(window, "File", "Compare with another")
+    table = control(open_dialog(window), "Inputs that differ", QTableView).source.table
+    assert [[cell.text for cell in row.cells] for row in table.rows] == [
+        ["DGX Station", "Price", "US$123,500", "US$5,000"]
+    ]
+
+
+def test_the_glossary_opens_offline(window):
+    use_menu(window, "Help", "Glossary")
+    assert "KV cache" in open_dialog(window).page.toPlainText()

@@ -1,0 +1,113 @@
+import errno
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from tokenworth.case.edits import with_value
+from tokenworth.case.examples import load_example
+from tokenworth.case.file import load_case, save_case
+from tokenworth.catalog import load_catalog
+from tokenworth.catalog.own import add_rows
+from tokenworth_desktop.app import recovered_windows
+from tokenworth_desktop.crashes import ErrorReporter, log_path
+from window_driving import click, open_dialog, type_into, use_menu, visible_text
+
+
+@pytest.fixture
+def path(window, tmp_path):
+    """A case file that is open in the window, with an unsaved price."""
+    save_case(load_example(), path := tmp_path / "ours.tokenworth")
+    window.open_path(path)
+    type_into(window, "Price", "99000")
+    return path
+
+
+def test_a_full_disk_keeps_the_old_file_and_offers_another_place(window, path, user, monkeypatch, tmp_path):
+    before, real_fsync, failures = path.read_bytes(), os.fsync, [OSError(errno.ENOSPC, "full")]
+
+    def fsync(file):
+        if failures:
+            raise failures.pop()
+        real_fsync(file)
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    user.answers.append("Save somewhere else…")
+    user.targets.append(tmp_path / "elsewhere.tokenworth")
+    assert window.file.save()
+    assert "the disk is full" in user.asked[0]
+    assert path.read_bytes() == before
+    assert load_case(tmp_path / "elsewhere.tokenworth").options[0].price == 99000
+
+
+def test_someone_elses_change_is_not_overwritten_unasked(window, path, user):
+    save_case(with_value(load_example(), ("name",), "Theirs"), path)
+    click(window, "Save")
+    assert "changed by someone else" in user.asked[0]
+    assert (load_case(path).name, window.isWindowModified()) == ("Theirs", True)
+    user.answers.append("Replace their version")
+    click(window, "Save")
+    assert (load_case(path).options[0].price, window.isWindowModified()) == (99000, False)
+
+
+def test_a_file_from_a_newer_version_is_refused_and_left_alone(window, path, user, tmp_path):
+    (newer := tmp_path / "newer.tokenworth").write_text("format = 2\nwonders = true\n")
+    window.open_path(newer)
+    assert "newer Tokenworth" in user.asked[0]
+    assert (newer.read_text(), window.file.path) == ("format = 2\nwonders = true\n", path)
+
+
+@pytest.mark.parametrize(
+    "leave", [("File", "New case"), ("File", "Close window"), ("File", "Open an example", "We use")]
+)
+def test_unsaved_work_is_asked_about(window, path, user, leave):
+    use_menu(window, *leave)
+    assert "Save the changes" in user.asked[0]
+    assert window.isVisible()
+    assert window.session.case.options[0].price == 99000
+
+
+def test_a_saved_case_is_on_the_start_page(window, path):
+    click(window, "Save")
+    click(window, "New")
+    click(window, "ours")
+    assert window.session.case.options[0].price == 99000
+
+
+def test_an_untitled_case_survives_a_crash(qtbot, user):
+    crash = (
+        "import os; from tokenworth_desktop.app import *; from PySide6.QtTest import QTest; "
+        "window = start(App(), None, True); window.session.edit(('name',), 'Unsaved', 'Name'); "
+        "QTest.qWait(1500); os._exit(1)"
+    )
+    subprocess.run([sys.executable, "-c", crash], timeout=120)
+    (window,) = recovered_windows()
+    qtbot.addWidget(window, before_close_func=lambda _: user.answers.append("Don't save"))
+    assert (window.session.case.name, window.file.unsaved) == ("Unsaved", True)
+    assert window.session.comparison.best.name == "Together API"
+    assert recovered_windows() == []
+
+
+def test_an_unexpected_error_keeps_the_work_and_logs_none_of_it(window, path, user, data_folder):
+    try:
+        raise ValueError(f"Example Bank pays {window.session.case.options[0].price}")
+    except ValueError:
+        ErrorReporter()(*sys.exc_info())
+    assert "Something went wrong" in user.asked[0]
+    assert "ValueError" in log_path().read_text()
+    assert not any(secret in log_path().read_text() for secret in ("Example Bank", "99000", str(path.parent)))
+    assert "99000" in next((data_folder / "recovery").glob("case-*.json")).read_text()
+
+
+def test_newer_catalog_figures_wait_for_approval(window):
+    add_rows([replace(load_catalog().systems["ASUS ExpertCenter Pro ET900N G3"], price=150000.0)])
+    type_into(window, "Answer speed", "5")
+    assert "need your approval" in visible_text(window)
+    assert window.session.comparison is None
+    click(window, "Review the new figures…")
+    shown = [[cell.text for cell in row.cells] for row in open_dialog(window).table.table.rows]
+    assert ["DGX Station", "Price", "US$123,500", "US$150,000"] in shown
+    click(open_dialog(window), "Use the new figures")
+    assert window.session.comparison.case.options[0].saved.figures["price"].value == 150000
