@@ -36,9 +36,12 @@ TERMS = (
                       "parallel_attention": 0.3}),
     ("cache", 0.5, {"architecture": 1, "generation": 0.4, "engine": 0.3, "precision": 0.2}),
     ("queue", 0.3, {"architecture": 1, "accelerator": 0.4, "engine": 0.3, "precision": 0.3, "gpus": 0.3}),
+    ("whole", 0.15, {"generation": 3, "accelerator": 0.1, "engine": 0.1}),
+    ("whole", 0.08, {"architecture": 3, "engine": 2, "layout": 1, "precision": 0.3, "gpus": 0.5, "batch": 0.05,
+                     "input": 0.03, "generation": 0.5, "speculative": 1}),
 )  # fmt: skip
 # For each kind of group left out: its weight beside the likelihood, and the size of its usual error.
-SHAPE_LOSS, PAIR_LOSS = (0.3, 0.04), (0.6, 0.1)
+SHAPE_LOSS, PAIR_LOSS = (0.3, 0.04), (0.15, 0.2)
 
 
 def kept_aside(model, accelerator):

@@ -35,10 +35,19 @@ _BINDING: dict[Limit, str] = {
     "network": "The links between the GPUs set the pace: the model is split over several, and they must "
     "exchange results for every token.",
 }
+_FIT_IN_THE_GPU = "A smaller model, fewer bits or more GPU memory would help most."
+_REMEDIES: dict[Limit, str] = {
+    "compute": "Shorter requests, caching or more compute would help.",
+    "memory": "Faster memory or more requests at once would help; more petaflops would not.",
+    "second memory": _FIT_IN_THE_GPU,
+    "link": _FIT_IN_THE_GPU,
+    "software": "More requests at once or a better-tuned engine would help; faster hardware would add little.",
+    "network": "GPUs with a faster link, or one that holds the whole model, would help.",
+}
 
 
 def binding_sentence(found: Bottlenecks) -> str:
-    return _BINDING[found.binding]
+    return f"{_BINDING[found.binding]} {_REMEDIES[found.binding]}"
 
 
 def compute_and_loading(found: Bottlenecks) -> str:

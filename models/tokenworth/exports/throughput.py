@@ -52,6 +52,7 @@ def user_chart(profile: Profile, colour: str) -> LineChart | None:
 
 def chart_note(profile: Profile) -> str:
     parts, plan = ["The shading holds the true figure about eight times in ten."], profile.plan
+    parts += ["The large dot is planned on."] * bool(profile.chosen)
     if curve := profile.measured_curve:
         shape = "" if curve.shape[:2] == plan.shape[:2] else f" at {shape_words(*curve.shape[:2])}"
         cache = " with nothing cached" if plan.shape.cached_share else ""
@@ -77,7 +78,7 @@ def _speed_chart(
     )
     series = [Series("", x, y, colour, low=low, high=high)]
     if least:
-        series.append(Series("Your least", (x[0], x[-1]), (least, least), NEUTRAL, "dashed"))
+        series.append(Series("Needed", (x[0], x[-1]), (least, least), NEUTRAL, "dashed"))
     if curve := profile.measured_curve:
         replicas = profile.plan.candidate.replicas
         dots = [
@@ -90,7 +91,7 @@ def _speed_chart(
         )
     chosen, markers = profile.chosen, []
     if chosen and chosen.concurrency >= 1:
-        label = f"Planned: {words.number(figure(chosen))}"
+        label = words.number(figure(chosen))
         markers.append(Marker(label, chosen.concurrency, figure(chosen), colour))
     return LineChart(title, Axis(_AT_ONCE, log=True), axis, series, markers)
 
@@ -102,13 +103,13 @@ def rows_table(profile: Profile) -> Table | None:
     rows = [Row(_compared(row, ask)) for row in plan.rows]
     rows += [Row(_compared(row, ask), style="muted") for row in profile.directional_rows]
     columns = (
-        Column("Measured on"), THROUGHPUT, Column("Model"), Column("Precision", help="How many bits each weight has."),
+        Column("Hardware"), THROUGHPUT, Column("Model"), Column("Precision", help="How many bits each weight has."),
         Column("At once", help=f"{_AT_ONCE}."), Column("Input", help="Tokens in a request."),
         Column("Output", help="Tokens in an answer."), Column("Source"),
     )  # fmt: skip
-    note = "✓ matches your case; ✗ differs. Two figures compare only if all five match."
+    note = "✓ matches your case; ✗ differs. Figures compare only if all five match."
     if profile.directional_rows:
-        note += " Grey rows are directional: they leave something out, and are not used unless you allow it."
+        note += " Grey rows leave something out (directional), so are not planned on."
     return Table("Measurements behind the figure", columns, rows, note) if rows else None
 
 

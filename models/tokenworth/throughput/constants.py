@@ -16,7 +16,7 @@ Singles = NDArray[np.float32]
 FILE = FOLDER / "estimator.json"
 # The traits in which two runs can differ, in the order in which `likeness` lists them.
 LABELS = (
-    "model", "architecture", "attention", "accelerator", "generation", "maker", "rack", "engine", "precision",
+    "model", "architecture", "attention", "accelerator", "generation", "maker", "rack", "engine", "precision", "unpacked",
     "speculative", "parallel_attention", "expert_parallel", "disaggregated", "method", "layout", "own",
 )  # fmt: skip
 AMOUNTS = (
@@ -24,7 +24,7 @@ AMOUNTS = (
     "reading_share", "cache_share", "fixed_share", "queue",
 )  # fmt: skip
 # A term may count only as far as one part of the time does, as an error in reading prompts must.
-PARTS = ("whole", "reading", "cache", "queue", "fixed")
+PARTS = ("whole", "reading", "cache", "queue")
 
 
 class Efficiency(NamedTuple):
@@ -39,6 +39,9 @@ class Efficiency(NamedTuple):
     weight_bandwidth: float = 0.7
     cache_bandwidth: float = 0.6
     repeated_weights: float = 0.5
+    unpacking_weights: float = 1.2
+    unpacking_compute: float = 1.2
+    expert_compute: float = 1.2
     routing_spread: float = 0.8
     writing_compute: float = 0.3
     reading_compute: float = 0.4

@@ -85,6 +85,10 @@ class Deployment:
         return 8 if self.kind == "FP8" and (gpu.fp8_tflops or gpu.fp4_tflops) else 16
 
     @property
+    def unpacked(self) -> bool:
+        return self.bits < self.arithmetic_bits
+
+    @property
     def tflops(self) -> float:
         return dense_tflops(self.accelerator, self.arithmetic_bits)
 

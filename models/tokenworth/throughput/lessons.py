@@ -7,17 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tokenworth.catalog import Measurement
-from tokenworth.throughput.constants import Efficiency
+from tokenworth.throughput.constants import LABELS, Efficiency
 from tokenworth.throughput.deployments import Deployment, Floats, Loads
 from tokenworth.throughput.evidence import engine_family
 from tokenworth.throughput.likeness import Runs, runs_of
+from tokenworth.throughput.precisions import kind_of
 from tokenworth.throughput.series import Series, year_of
 from tokenworth.throughput.timing import Specs, predict, specs_of
 
 Indices = NDArray[np.intp]
-# Software that misses the time model by more than this (in logs) is unfinished or misconfigured.
-# The excess stays with that software and says nothing of other models on the same GPU.
-_ORDINARY_ERROR = 0.6
+# One engine on one model and GPU can be unfinished, or unusually well tuned. What it misses by beyond this
+# (in logs), after the usual error of its accelerator, model and engine, says nothing about any other.
+_ORDINARY_ERROR = 0.15
+_USUAL_BY = ("accelerator", "architecture", "engine")
 
 
 class Lessons(NamedTuple):
@@ -33,7 +35,14 @@ class Lessons(NamedTuple):
 
 
 def software_of(run: Deployment) -> Hashable:
-    return run.model.name, run.accelerator.name, engine_family(run.engine), run.kind, run.method, run.own
+    return (
+        run.model.name,
+        run.accelerator.name,
+        engine_family(run.engine),
+        kind_of(run.precision),
+        run.method,
+        run.own,
+    )
 
 
 def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | None:
@@ -66,12 +75,26 @@ def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | No
     wait = np.clip(np.nan_to_num(np.log(ttft_s / times.first_token_s) - error), -2, 2)
     wait = wait[middles(np.array(index), wait)][np.unique(index, return_inverse=True)[1]]
     typical = middles(software, error)
-    excess = error[typical] - np.clip(error[typical], -_ORDINARY_ERROR, _ORDINARY_ERROR)
+    runs = runs_of(deployments, index, specs, loads, times, years)
+    unusual = _unexplained(error[typical], runs.labels[runs.deployment[typical]])
+    excess = unusual - np.clip(unusual, -_ORDINARY_ERROR, _ORDINARY_ERROR)
     oddities = {keys[index[row]]: float(odd) for row, odd in zip(typical, excess, strict=True) if odd}
     error = error - excess[np.unique(software, return_inverse=True)[1]]
-    runs = runs_of(deployments, index, specs, loads, times, years)
     errors = np.column_stack((error, error + writing, error + wait))
     return Lessons(rows, runs, specs, loads, errors, software, oddities)
+
+
+def _unexplained(errors: Floats, labels: NDArray[np.int64]) -> Floats:
+    """What is left once the usual error of each accelerator, model and engine is taken off (median polish)."""
+    groups = [np.unique(labels[:, LABELS.index(name)], return_inverse=True)[1] for name in _USUAL_BY]
+    left, effects = errors.copy(), np.zeros((len(groups), len(errors)))
+    for _ in range(3):
+        for effect, group in zip(effects, groups, strict=True):
+            left += effect
+            sizes = np.bincount(group)
+            effect[:] = (left[middles(group, left)] * sizes / (sizes + 1))[group]
+            left -= effect
+    return left
 
 
 def numbered(keys: Iterable[Hashable]) -> Indices:

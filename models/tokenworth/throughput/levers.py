@@ -9,7 +9,7 @@ from tokenworth.throughput.deployments import Deployment
 from tokenworth.throughput.memory import footprint
 from tokenworth.throughput.operating import plan_for
 
-_WORTH_SAYING = 1.05
+WORTH_SAYING = 1.05
 
 
 class Lever(NamedTuple):
@@ -27,7 +27,7 @@ def levers(question: SavedQuestion, catalog: Catalog) -> list[Lever]:
         changed = question.model_copy(update=update)
         if output_tps := _output_tps(changed, catalog):
             gain = now and output_tps / now * question.accelerator_count / changed.accelerator_count
-            if gain is None or gain >= _WORTH_SAYING:
+            if gain is None or gain >= WORTH_SAYING:
                 found.append(Lever(change, output_tps, gain))
     return sorted(found, key=lambda lever: -(lever.gain or lever.output_tps))
 

@@ -61,7 +61,7 @@ def runs_of(
         times.fixed_share,
         queue,
     )
-    parts = (np.ones_like(queue), times.reading_share, times.cache_share, queue, times.fixed_share)
+    parts = (np.ones_like(queue), times.reading_share, times.cache_share, queue)
     labels = np.array([_labels(each) for each in deployments], dtype=np.int64)
     return Runs(labels, np.asarray(index), np.array(amounts, np.float32).T, np.array(parts, np.float32).T)
 
@@ -75,7 +75,7 @@ def _labels(run: Deployment) -> tuple[int, ...]:
         model.name, (model.total_params_b, model.active_params_b, model.layers),
         (model.attention, model.active_params_b < model.total_params_b), gpu.name,
         (maker, narrowest, gpu.memory_bandwidth_gbs >= _HBM_GBS), maker, in_a_rack(gpu),
-        engine_family(run.engine or USUAL_ENGINE), run.kind, layout.speculative,
+        engine_family(run.engine or USUAL_ENGINE), run.kind, run.unpacked, layout.speculative,
         layout.data_parallel_attention, layout.expert_parallel, layout.prefill_gpus > 0,
         (run.method, layout.prefix_cached), layout, run.own,
     )  # fmt: skip

@@ -17,6 +17,10 @@ class Limits(NamedTuple):
         margins = [math.log(speed.user_tps / self.min_user_tps)] if self.min_user_tps else []
         return [*margins, math.log(self.max_ttft_s / speed.ttft_s)] if self.max_ttft_s else margins
 
+    def kept_by(self, speed: Speed) -> bool:
+        """A figure that is unknown breaks no limit."""
+        return not any(margin < 0 for margin in self.margins(speed))
+
 
 def best_within(points: Sequence[Speed], limits: Limits) -> Speed | None:
     """Of the points, and of the straight lines between them on log-log axes, the one with most output."""

@@ -26,6 +26,4 @@ def best_directional(unit: Unit, shape: Shape, limits: Limits) -> tuple[Candidat
 
 def _could_be(row: Measurement, shape: Shape, limits: Limits) -> bool:
     stated = Shape(row.input_tokens or shape.input_tokens, row.output_tokens or shape.output_tokens)
-    return distance(stated, shape) <= _SAME_SHAPE and not any(
-        margin < 0 for margin in limits.margins(speed_of(row))
-    )
+    return distance(stated, shape) <= _SAME_SHAPE and limits.kept_by(speed_of(row))

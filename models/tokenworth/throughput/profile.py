@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tokenworth import words
 from tokenworth.case.origins import SavedQuestion
 from tokenworth.catalog import Catalog, Measurement
 from tokenworth.errors import InputError
@@ -13,7 +14,8 @@ from tokenworth.throughput.bottlenecks import Bottlenecks, bottlenecks_of
 from tokenworth.throughput.deployments import Deployment
 from tokenworth.throughput.estimator import Estimate, estimator_of
 from tokenworth.throughput.fit import Fit, fit_of, holds, too_long
-from tokenworth.throughput.levers import Lever, levers
+from tokenworth.throughput.levers import WORTH_SAYING, Lever, levers
+from tokenworth.throughput.limits import Limits
 from tokenworth.throughput.operating import Plan, plan_for
 from tokenworth.throughput.series import Curve, Speed, distance, missing_attributes
 from tokenworth.throughput.sweeps import loads_of
@@ -99,7 +101,20 @@ class Profile:
 
     @property
     def levers(self) -> list[Lever]:
-        return levers(self.question, self.catalog)
+        return [*self._heavier_load(), *levers(self.question, self.catalog)]
+
+    def _heavier_load(self) -> list[Lever]:
+        """What twice the requests might give, where only the lack of a measurement holds the plan back."""
+        now, fit, plan = self.chosen, self.fit, self.plan
+        if not (now and fit and 2 * now.concurrency <= fit.most_requests * plan.candidate.replicas):
+            return []
+        ask = plan.ask(2 * now.concurrency / plan.candidate.replicas)
+        more = plan.for_unit(estimator_of(self.catalog).estimate([ask], with_spread=False)[0]).speed
+        limits = Limits(self.question.min_user_tps, self.question.max_ttft_s)
+        if not limits.kept_by(more) or more.output_tps < WORTH_SAYING * now.output_tps:
+            return []
+        change = f"Have it measured at {words.number(round(more.concurrency))} requests at once"
+        return [Lever(change, more.output_tps, more.output_tps / now.output_tps)]
 
 
 def profile_of(question: SavedQuestion, catalog: Catalog) -> Profile | None:

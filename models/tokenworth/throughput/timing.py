@@ -32,6 +32,7 @@ class Specs(NamedTuple):
     speculative: Floats
     parallel_attention: Floats
     across_servers: Floats
+    unpacked: Floats
     layers: Floats
     active_params: Floats
     expert_share: Floats
@@ -83,7 +84,7 @@ def _spec_row(deployment: Deployment) -> tuple[float, ...]:
     return (
         layout.copies, layout.gpus_per_copy, layout.pipeline_stages, layout.prefill_gpus,
         layout.prefill_copies, layout.speculative, layout.data_parallel_attention,
-        layout.gpus_per_copy > GPUS_IN_A_SERVER and not in_a_rack(gpu), model.layers,
+        layout.gpus_per_copy > GPUS_IN_A_SERVER and not in_a_rack(gpu), deployment.unpacked, model.layers,
         active * GB, share, memory.weights * (1 - in_experts), memory.weights * in_experts,
         active * GB * deployment.bits / 8, memory.spilled / memory.weights,
         # What was measured did fit, whatever this arithmetic says.
@@ -158,6 +159,7 @@ def _step_s(
     # With attention in parallel, every GPU reads its own copy of the weights that all tokens use.
     fast += specs.parallel_attention * specs.shared_bytes * (sharing - 1) * e.repeated_weights
     weights_s = (fast / specs.bandwidth + slow / specs.slow_bandwidth) / sharing / e.weight_bandwidth
+    weights_s *= e.unpacking_weights**specs.unpacked
     if reading:
         return fixed_s, 0 * fixed_s, fixed_s + weights_s
     cache_s = batch * cache_bytes(specs, loads) / (specs.bandwidth * specs.gpus * e.cache_bandwidth)
@@ -181,7 +183,8 @@ def _prompt_s(specs: Specs, loads: Loads, e: Efficiency) -> Floats:
 
 def _flops(specs: Specs, e: Efficiency) -> Floats:
     """Narrow arithmetic delivers only part of the gain that its rating promises."""
-    return specs.gpus * specs.wide_flops * (specs.flops / specs.wide_flops) ** e.narrow_gain
+    rated = specs.gpus * specs.wide_flops * (specs.flops / specs.wide_flops) ** e.narrow_gain
+    return rated / e.unpacking_compute**specs.unpacked / e.expert_compute ** (specs.expert_bytes > 0)
 
 
 def _smooth_max(a: Floats | float, b: Floats, sharpness: float) -> Floats:
