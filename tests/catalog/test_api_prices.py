@@ -58,6 +58,7 @@ def test_closed_models_come_from_their_maker_with_their_tiers():
         ("openai", "text-embedding-3-small"),
         ("openrouter", "google/gemma-4-31b-it:free"),
         ("nobody", "gpt-4o"),
+        ("Our OpenAI reseller", "gpt-4o"),
         (None, "no-such-model"),
         (None, ""),
     ],
@@ -107,6 +108,19 @@ def test_the_users_price_outranks_the_list_price():
     assert catalog.api_price("yen cloud", "gpt-oss-120b").currency == "JPY"
     assert catalog.api_price(None, "gpt-4o-2024-08-06").output_price == 8
     assert ("openai", "gpt-4o") not in catalog.api_models()
+
+
+def test_the_newest_spelling_of_a_provider_wins_and_other_deals_stay_apart():
+    for provider, price in [
+        ("together", 1),
+        ("Together AI", 2),
+        ("together", 3),
+        ("Bedrock EU", 4),
+        ("Bedrock SG", 5),
+    ]:
+        own.add_rows([ApiPrice(provider=provider, model="gpt-oss-120b", input_price=1, output_price=price)])
+    asked = ("Together AI", "Bedrock EU", "Bedrock SG", "bedrock")
+    assert [load_catalog().api_price(each, "gpt-oss-120b").output_price for each in asked] == [3, 4, 5, 0.6]
 
 
 def test_a_model_of_the_users_finds_its_providers():

@@ -91,6 +91,8 @@ def test_a_blank_price_is_unknown_and_pasted_text_is_tidied():
         (replace(BOX, name=" "), "name", "missing"),
         (replace(BOX, idle_w=900.0, load_w=500.0), "idle_w", "power when busy"),
         (replace(MODEL, active_params_b=90.0), "active_params_b", "parameters in all"),
+        (replace(MODEL, total_params_b=9e9), "total_params_b", "at most 100,000"),
+        (replace(MODEL, kv_bytes_per_token=160.0), "kv_bytes_per_token", "more than 500"),
         (replace(RUN, output_tps=0.0), "output_tps", "more than 0"),
     ],
 )

@@ -11,7 +11,7 @@ from tokenworth.files import data_folder, read_text, write_atomically
 
 __all__ = [
     "TABLES", "Snapshot", "add_rows", "checked_row", "export_catalog", "import_catalog", "own_rows",
-    "read_catalog", "remove_rows", "replace_rows", "restore", "snapshot",
+    "read_catalog", "remove_rows", "replace_rows", "replaced_by", "restore", "snapshot",
 ]  # fmt: skip
 
 FILE_NAME = "catalog.json"
@@ -36,6 +36,12 @@ def remove_rows(rows: Iterable[Record]) -> None:
 
 def replace_rows(table: str, rows: Iterable[Record]) -> None:
     add_rows(rows, instead_of=own_rows(table))
+
+
+def replaced_by(rows: Iterable[Record]) -> list[Record]:
+    """The user's rows whose figures would be lost if these were added."""
+    new = {(type(row), row.key): row for row in _checked(rows)}
+    return [row for row in _flat(snapshot()) if new.get((type(row), row.key), row) != row]
 
 
 def snapshot() -> Snapshot:
@@ -120,7 +126,10 @@ def _changed(rows: Rows, *, added: Iterable[Record], removed: Iterable[Record]) 
     for row in removed:
         by_key[_TABLE_OF[type(row)]].pop(row.key, None)
     for row in added:
-        by_key[_TABLE_OF[type(row)]][row.key] = row
+        table = by_key[_TABLE_OF[type(row)]]
+        # The newest goes last, where it outranks an older row that spells the same thing differently.
+        table.pop(row.key, None)
+        table[row.key] = row
     return {table: tuple(kept.values()) for table, kept in by_key.items()}
 
 

@@ -39,7 +39,9 @@ class PriceBook:
 
         folded = spelling.strip().casefold()
         named = (each for each in self.snapshot.providers if folded in (each.id, each.name.casefold()))
-        return next(named, None) or find_provider_by_id(self.snapshot.providers, folded)
+        # Its other names match any text that holds them, which would take "Azure OpenAI" for OpenAI.
+        other = find_provider_by_id(self.snapshot.providers, folded) if folded.isalpha() else None
+        return next(named, other)
 
     def maker(self, model_id: str) -> "Provider | None":
         try:

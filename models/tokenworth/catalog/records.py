@@ -13,7 +13,7 @@ def _name(label: str, help: str = "") -> Any:
 
 
 def _amount(label: str, unit: str = "", help: str = "", *, default: object = None, **details: Any) -> Any:
-    return column(default, label, "number", help, unit=unit, gt=0, le=1e13, **details)
+    return column(default, label, "number", help, unit=unit, **{"gt": 0, "le": 1e13, **details})
 
 
 def _whole(label: str, help: str = "", *, default: object = None, most: int = 10**9, **details: Any) -> Any:
@@ -37,7 +37,7 @@ class Record:
     notes: str = column("", "Notes", "text")
     source: str = column("", "Source", "text", "Who gave the figures, such as a vendor's quote.")
     source_url: str = column("", "Web address", "text", advanced=True)
-    as_of: str = column("", "Date", "text", "When the figures held: 2027-01-31, or 2027-01.")
+    as_of: str = column("", "Date", "text", "When the figures held, such as 2027-01-31.")
     own: bool = False
 
     @property
@@ -60,7 +60,7 @@ class Accelerator(Record):
     """One GPU. Compute is dense, and a link's speed is for one direction."""
 
     name: str = _name("Name")
-    memory_gb: float = _amount("Memory", "GB", default=...)
+    memory_gb: float = _amount("Memory", "GB", default=..., le=1e5)
     memory_bandwidth_gbs: float = _amount("Memory bandwidth", "GB/s", default=...)
     bf16_tflops: float | None = _amount("BF16 compute", "TFLOPS", "Dense: half of a sparse rating.")
     fp8_tflops: float | None = _amount("FP8 compute", "TFLOPS", "Dense: half of a sparse rating.")
@@ -77,14 +77,14 @@ class Accelerator(Record):
 @dataclass(frozen=True, kw_only=True)
 class Model(Record):
     name: str = _name("Name")
-    total_params_b: float = _amount("Parameters", "billion", "From the model card.", default=...)
+    total_params_b: float = _amount("Parameters", "billion", "From the model card.", default=..., le=1e5)
     active_params_b: float = _amount(
         "Active parameters", "billion", "Used for each token: all, unless it has experts.", default=...
     )
     layers: int = _whole("Layers", "num_hidden_layers in its config.json.", default=..., most=10_000)
     kv_bytes_per_token: float = _amount(
         "Memory per token", "bytes",
-        "The 16-bit KV cache: usually layers × num_key_value_heads × head_dim × 4.", default=...,
+        "Usually layers × key-value heads × head size × 4.", default=..., gt=500,
     )  # fmt: skip
     context_limit: int | None = _whole("Longest request", "Input plus output.", unit="tokens")
     native_precision: str | None = column(None, "Precision", "choice", "As published, such as BF16 or FP8.")

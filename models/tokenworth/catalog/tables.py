@@ -62,8 +62,7 @@ class Catalog:
         """The user's first. Models and accelerators that the catalog knows carry the catalog's names."""
         if self._given_measurements is not None:
             return tuple(map(self._with_catalog_names, self._given_measurements))
-        mine = map(self._with_catalog_names, self._own("measurements", Measurement))
-        return (*mine, *bundled_rows("measurements", Measurement))
+        return (*self._own_measurements, *bundled_rows("measurements", Measurement))
 
     @cached_property
     def version(self) -> str:
@@ -98,9 +97,18 @@ class Catalog:
         """Every pair of provider id and model id that `api_price` answers."""
         return list(dict.fromkeys((row.provider, row.model) for row in self.all_api_prices()))
 
+    def as_stored(self, row: Record) -> Record:
+        """A user's measurement with its names as they were typed, which is how `own` knows it."""
+        return self._own_measurements.get(row, row) if isinstance(row, Measurement) else row
+
     def with_measurements(self, rows: Iterable[Measurement]) -> "Catalog":
         """The catalog with these measurements in place of all others."""
         return Catalog(self._folder, tuple(rows))
+
+    @cached_property
+    def _own_measurements(self) -> dict[Measurement, Measurement]:
+        """Each as the catalog lists it, and as it is stored."""
+        return {self._with_catalog_names(row): row for row in self._own("measurements", Measurement)}
 
     @cached_property
     def _model_index(self) -> ModelIndex:

@@ -23,11 +23,10 @@ def list_rows(
 ) -> None:
     """List a table, with each row's source and age."""
     from tokenworth.catalog import age, is_stale, load_catalog
-    from tokenworth.exports.catalog_tables import listing_named, matching
+    from tokenworth.exports.catalog_tables import Search, listing_named
 
     listing = listing_named(table)
-    rows = matching(listing.rows_of(load_catalog()), " ".join(search or ()))
-    rows = [row for row in rows if row.own or not yours]
+    rows = Search(listing.rows_of(load_catalog())).matching(" ".join(search or ()), only_own=yours)
     if as_json:
         entries = [
             {**_plain(row), "age": age(row.as_of), "stale": listing.priced and is_stale(row.as_of)}

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 from tokenworth import words
@@ -16,6 +17,10 @@ _SEARCHED = (
     "name", "model", "model_id", "aliases", "vendor", "provider", "provider_name", "accelerator", "system",
     "country", "region", "precision", "engine", "source", "notes",
 )  # fmt: skip
+_REMARKS = {
+    "price_kind": "Kind of price", "rated_w_basis": "Basis of the rated power", "instance": "Instance", "engine": "Engine",
+    "layout": "Layout", "flag": "Caution",
+}  # fmt: skip
 _STALE_NOTE = f'"Check" marks a price that is undated or over {STALE_AFTER_DAYS} days old.'
 
 
@@ -26,6 +31,7 @@ class Listing:
     records: Callable[[Catalog], Iterable[Record]]
     shown: Sequence[_Shown]
     priced: bool = False
+    note: str = ""
 
     @property
     def columns(self) -> list[Column]:
@@ -41,8 +47,20 @@ class Listing:
         cells += [self._age(record), Cell(source, url=record.source_url)]
         return Row(cells, style="strong" if record.own else "plain")
 
-    def table(self, records: Iterable[Record]) -> Table:
-        return Table(self.title, self.columns, list(map(self.row, records)), _STALE_NOTE * self.priced)
+    def table(self, records: Sequence[Record], worded: dict[int, Row] | None = None) -> Table:
+        """`worded` keeps rows from one search to the next, for as long as their records are held."""
+        rows = _Rows(records, self.row, {} if worded is None else worded)
+        return Table(self.title, self.columns, rows, _STALE_NOTE if self.priced else self.note)
+
+    def detail(self, record: Record) -> str:
+        """What a reader should know about one row, beyond its cells."""
+        origin = ", ".join(filter(None, (record.source or "Yours", record.as_of or "undated")))
+        remarks = [f"{label}: {text}" for key, label in _REMARKS.items() if (text := vars(record).get(key))]
+        remarks += [
+            f"Dearer above {tier.above:,} input tokens a request" for tier in vars(record).get("tiers", ())
+        ]
+        parts = (record.title, record.notes, *remarks, f"Source: {origin}")
+        return " ".join(f"{part.removesuffix('.')}." for part in parts if part)
 
     def _age(self, record: Record) -> Cell:
         day = day_of(record.as_of)
@@ -50,10 +68,42 @@ class Listing:
         return Cell(age(record.as_of) + warning, (date.today() - day).days if day else None)
 
 
-def matching(records: Iterable[Record], search: str) -> list[Record]:
-    """The rows that hold every word of `search`, in any letter case."""
-    wanted = search.casefold().split()
-    return [record for record in records if not wanted or all(map(_haystack(record).__contains__, wanted))]
+class _Rows(Sequence[Row]):
+    """Put into words only when looked at: a screen holds twenty of five thousand."""
+
+    def __init__(
+        self, records: Sequence[Record], row: Callable[[Record], Row], worded: dict[int, Row]
+    ) -> None:
+        self._records, self._row, self._worded = records, row, worded
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self[position] for position in range(len(self))[at]]
+        record = self._records[at]
+        if id(record) not in self._worded:
+            self._worded[id(record)] = self._row(record)
+        return self._worded[id(record)]
+
+
+class Search:
+    """Rows made ready to be searched on every keystroke."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        self.records = records
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return list(map(_haystack, self.records))
+
+    def matching(self, search: str, *, only_own: bool = False) -> list[Record]:
+        """The rows that hold every word of `search`, in any letter case."""
+        found = [at for at, record in enumerate(self.records) if record.own or not only_own]
+        for word in search.casefold().split():
+            found = [at for at in found if word in self._texts[at]]
+        return [self.records[at] for at in found]
 
 
 def listing_named(name: str) -> Listing:
@@ -67,7 +117,7 @@ def listing_named(name: str) -> Listing:
 
 def _haystack(record: Record) -> str:
     values = vars(record)
-    return " ".join([*filter(None, map(values.get, _SEARCHED)), "yours" * record.own]).casefold()
+    return " ".join(filter(None, map(values.get, _SEARCHED))).casefold()
 
 
 def _text(label: str, key: str) -> _Shown:
@@ -137,6 +187,7 @@ LISTINGS = {
     ),
     "measurements": Listing(
         "Measurements", "measurement", lambda catalog: catalog.measurements,
+        note="The InferenceX rows are an Unofficial reproduction of SemiAnalysis's published results.",
         shown=(
             _text("Model", "model"), _text("GPU", "accelerator"), _number("GPUs", "accelerator_count"),
             _text("Precision", "precision"), _number("In", "input_tokens", "Tokens a request."),

@@ -1,0 +1,177 @@
+"""The catalog's tables, to search and to add to."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialogButtonBox, QPushButton, QTabBar, QWidget
+
+from tokenworth.catalog import Record, load_catalog, own
+from tokenworth.errors import TokenworthError
+from tokenworth.exports.catalog_tables import LISTINGS, Search
+from tokenworth.exports.shapes import Row
+from tokenworth.words import plural
+from tokenworth_desktop.catalog import editing
+from tokenworth_desktop.catalog.editor import RowEditor
+from tokenworth_desktop.catalog.price_update import PriceUpdateDialog
+from tokenworth_desktop.refreshing import review_catalog_changes
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.editors import FlagEdit, TextEdit
+from tokenworth_desktop.widgets.labels import Label, button
+from tokenworth_desktop.widgets.layouts import row
+from tokenworth_desktop.widgets.table_view import TableView
+
+_DETAIL_LINES = 3
+_Role = QDialogButtonBox.ButtonRole
+
+
+def open_catalog(parent: QWidget, session: Session) -> None:
+    dialog, version = CatalogDialog(parent, session), load_catalog().version
+
+    def offer_new_figures() -> None:
+        if load_catalog().version != version:
+            review_catalog_changes(parent, session, quiet=True)
+
+    dialog.finished.connect(offer_new_figures)
+    dialog.open()
+
+
+class CatalogDialog(dialogs.Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, "Catalog", (1120, 620))
+        self._session = session
+        self._search = Search(())
+        self._shown: list[Record] = []
+        self.tabs = QTabBar(expanding=False, drawBase=False)
+        self.tabs.setAccessibleName("Table")
+        for listing in LISTINGS.values():
+            self.tabs.addTab(listing.title)
+        self.words, self._only_own = TextEdit("Search"), FlagEdit("Only yours")
+        self.words.setPlaceholderText("Search")
+        self.words.setClearButtonEnabled(True)
+        self.table = TableView(scrolls=True, sortable=True, titled=False)
+        self._detail = Label("", wrap=True)
+        self._detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._detail.setFixedHeight(_DETAIL_LINES * self.fontMetrics().lineSpacing())
+        self._lay_out()
+        self.tabs.currentChanged.connect(self._open_table)
+        self.words.textChanged.connect(self._show)
+        self._only_own.edited.connect(self._show)
+        self.table.row_selected.connect(self._describe)
+        self.table.row_activated.connect(self._edit.click)
+        self._load()
+        self.words.setFocus()
+
+    def _lay_out(self) -> None:
+        self._add = button("&Add…", lambda: self._open_editor(None))
+        self._edit = button("&Edit…", lambda: self._open_editor(self._current))
+        self._copy = button("&Copy…", lambda: self._open_editor(self._current, copy=True))
+        self._delete = button("&Delete", lambda: self._do(self._delete_selected), "Your own rows only.")
+        for text, action, tooltip in (
+            ("&Import…", lambda: editing.import_rows(self, self._session), "Add a colleague's rows."),
+            ("E&xport…", lambda: editing.export_rows(self), "Your rows, as one file for colleagues."),
+            ("&Update API prices…", self._update_prices, "Fetches them from the internet."),
+        ):
+            # This role stands at the left, apart from Close.
+            self.buttons.addButton(button(text, partial(self._do, action), tooltip), _Role.ResetRole)
+        tools = row(
+            self.words, self._only_own, self._add, self._edit, self._copy, self._delete, grow=self.words
+        )
+        self.lay_out(self.tabs, tools, self.table, self._detail, grow=self.table)
+        # Otherwise Enter in the search box would close the dialog.
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+
+    @property
+    def _name(self) -> str:
+        return list(LISTINGS)[self.tabs.currentIndex()]
+
+    @property
+    def _current(self) -> Record | None:
+        position = self.table.current_row
+        return None if position is None else self._shown[position]
+
+    def _selected_own(self) -> list[Record]:
+        grid = self.table.grid
+        rows = (self._shown[grid.source.order[each.row()]] for each in grid.selectionModel().selectedRows())
+        return [each for each in rows if each.own]
+
+    def _open_table(self) -> None:
+        self.table.grid.sortByColumn(-1, self.table.grid.horizontalHeader().sortIndicatorOrder())
+        self._load()
+
+    def _load(self) -> None:
+        self._worded: dict[int, Row] = {}
+        try:
+            self._search, problem = Search(LISTINGS[self._name].rows_of(load_catalog())), ""
+        except TokenworthError as error:
+            self._search, problem = Search(()), str(error)
+        self._show()
+        if problem:
+            self._detail.say(problem, "error")
+
+    def _show(self) -> None:
+        listing = LISTINGS[self._name]
+        self._shown = self._search.matching(self.words.text(), only_own=self._only_own.isChecked())
+        self.table.grid.selectionModel().clear()
+        self.table.show_table(listing.table(self._shown, self._worded))
+        self._describe()
+
+    def _describe(self) -> None:
+        record, listing, editable = self._current, LISTINGS[self._name], self._name in own.TABLES
+        self._add.setEnabled(editable)
+        self._copy.setEnabled(editable and record is not None)
+        # A published measurement is what it is; the user's own can be added beside it.
+        self._edit.setEnabled(
+            editable and record is not None and (record.own or self._name != "measurements")
+        )
+        self._delete.setEnabled(record is not None and record.own)
+        if record:
+            self._detail.say(listing.detail(record), "text")
+        elif self._shown:
+            self._detail.say(
+                f"{plural(len(self._shown), listing.noun)}. Select one for its notes and date.", "muted"
+            )
+        else:
+            self._detail.say(f"No {listing.noun} matches." + " Add your own." * editable, "muted")
+
+    def _open_editor(self, start: Record | None, *, copy: bool = False) -> None:
+        earlier = load_catalog().as_stored(start) if start and start.own and not copy else None
+        editor = RowEditor(self, self._name, start, copy=copy)
+        editor.save = lambda record: self._save(editor, record, earlier)
+        editor.open()
+
+    def _save(self, editor: RowEditor, record: Record, earlier: Record | None) -> bool:
+        if not editing.save_row(editor, self._session, record, earlier):
+            return False
+        self._load()
+        if not Search([record]).matching(self.words.text()):
+            self.words.clear()
+        catalog = load_catalog()
+        for position, each in enumerate(self._shown):
+            if each.own and catalog.as_stored(each).key == record.key:
+                self.table.select_row(position)
+        return True
+
+    def _delete_selected(self) -> str:
+        editing.delete_rows(self, self._session, list(map(load_catalog().as_stored, self._selected_own())))
+        return ""
+
+    def _do(self, action: Callable[[], str]) -> None:
+        """`action` gives its news, if it has any."""
+        catalog, news = load_catalog(), ""
+        try:
+            news = action()
+        except TokenworthError as error:
+            dialogs.tell(self, str(error), "Your catalog has not been changed.")
+        if load_catalog() is not catalog:
+            self._load()
+        if news:
+            self._detail.say(news, "text")
+
+    def _update_prices(self) -> str:
+        dialog = PriceUpdateDialog(self)
+        dialog.finished.connect(self._load)
+        dialog.open()
+        return ""
