@@ -162,8 +162,8 @@ class Register:
             return _store(database, uuid.uuid4().hex, row["family"], quote)
 
     def copy(self, id: str) -> str:
-        """A draft that, once issued, has a number of its own."""
-        return self.save_draft(_afresh(self.quote(id)))
+        """A draft that, once issued, has a number of its own. It may go to another customer, so no case is attached."""
+        return self.save_draft(_afresh(self.quote(id)).model_copy(update={"attach_case": False}))
 
     def set_status(self, id: str, status: Status) -> None:
         with opened(self.path, writing=True) as database:

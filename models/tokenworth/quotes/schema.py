@@ -167,7 +167,7 @@ class Profile(Conditions):
 class Offer(Conditions):
     number: str = _text("Number", "The register gives one at issue. Without one it prints as a draft.", 40)
     revision: int = field(1, "Revision", "whole", "Printed from 2 on.", ge=1, le=10**4)
-    date: Day = Field(default_factory=datetime.date.today)
+    date: Day = field(..., "Date", "other", "Of the quote.", default_factory=datetime.date.today)
     title: str = _text("Subject", "One line that says what is offered.", 300)
     reference: str = _text("Their reference", "The customer's request or tender number.", 100)
     introduction: str = _text("Introduction", "A few words above the lines.", LONG_TEXT)

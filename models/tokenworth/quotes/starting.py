@@ -11,13 +11,14 @@ from tokenworth.case.options import Api, Lease, OnPremises, Own, Rent, Seats
 from tokenworth.case.schema import Case
 from tokenworth.errors import InputError
 from tokenworth.plan import complete
-from tokenworth.plan.currency import published_rate
+from tokenworth.plan.currency import published_rate, rate_into
 from tokenworth.plan.figures import amount, in_force, model_of
 from tokenworth.quotes import money
+from tokenworth.quotes.edits import with_lines
 from tokenworth.quotes.roles import TOKEN_PRICES
 from tokenworth.quotes.schema import Conditions, Line, Profile, Quote, Role
 from tokenworth.quotes.story import index_of
-from tokenworth.quotes.totals import monthly_payment
+from tokenworth.quotes.totals import is_blank, monthly_payment
 from tokenworth.validation import validated
 
 if TYPE_CHECKING:
@@ -43,20 +44,29 @@ def todays_rate(source: str, target: str) -> Decimal | None:
 
 
 def quote_for_option(case: Case, name: str, profile: Profile) -> Quote:
-    """A draft, in the case's currency, for what the option needs at the start. The case is linked, not attached."""
-    case = complete(case)
-    comparison = Comparison(case, curves=False)
+    """A draft in the case's currency. The case is linked, but not yet attached."""
+    blank = new_quote(profile).model_copy(update={"currency": case.currency, "attach_case": False})
+    return with_option_lines(blank, case, name)
+
+
+def with_option_lines(quote: Quote, case: Case, name: str) -> Quote:
+    """Adds what the option needs at the start. The first option quoted is the one that the case is about."""
+    comparison = Comparison(complete(case), curves=False)
     result = comparison.options[index_of(case, name)]
     if not result.feasible:
         raise InputError(f'"{result.name}" cannot be quoted as it stands. {result.obstacle}')
-    quote = new_quote(profile).model_copy(update={"currency": case.currency})
-    update = {
-        "lines": tuple(_OptionLines(quote, comparison, result).all()),
-        "case_text": case_text(case),
-        "option": result.name,
-        "attach_case": False,
-    }
-    return quote.model_copy(update=update)
+    rate = 1 / rate_into(comparison.case, quote.currency)
+    lines = _OptionLines(quote, comparison, result, rate).all()
+    kept = [line for line in quote.lines if not is_blank(line)]
+    if any(line.counts_as in ("system", "output tokens") for line in kept):
+        return with_lines(quote, [*kept, *(line.model_copy(update={"counts_as": "extra"}) for line in lines)])
+    return with_case(with_lines(quote, [*kept, *lines]), comparison.case, result.name)
+
+
+def with_case(quote: Quote, case: Case, option: str) -> Quote:
+    """Links a copy of the case. A case is attached only when the seller says so."""
+    attached = quote.attach_case and bool(quote.case_text)
+    return quote.model_copy(update={"case_text": case_text(case), "option": option, "attach_case": attached})
 
 
 def line_for_system(system: "System", quote: Quote) -> Line:
@@ -77,7 +87,8 @@ def _hardware(count: float | None, accelerator: object) -> str:
 
 
 class _OptionLines:
-    def __init__(self, quote: Quote, comparison: Comparison, result: Result) -> None:
+    def __init__(self, quote: Quote, comparison: Comparison, result: Result, rate: float) -> None:
+        self.rate = rate  # of the quote's currency for one of the case's
         self.quote, self.case, self.result, self.option = quote, comparison.case, result, result.option
         self.values, self.demand = comparison.values, comparison.ledger.demand
 
@@ -89,14 +100,14 @@ class _OptionLines:
             lines = self._tokens(option) if isinstance(option, Api) else [self._service(option)]
         if option.setup_cost:
             lines.append(self._line("set-up", "Installation and set-up", 1, option.setup_cost))
-        return lines
+        return sorted(lines, key=lambda line: line.billing != "once")
 
     def _figure(self, key: str) -> float:
         return amount(self.case, self.option, key) or 0.0
 
     def _line(self, role: Role, description: str, quantity: float, price: float, **more: object) -> Line:
         given = {"description": description, "quantity": round(quantity, 3), "counts_as": role}
-        return validated(Line, given | {"unit_price": _asked(self.quote, price)} | more)
+        return validated(Line, given | {"unit_price": _asked(self.quote, price * self.rate)} | more)
 
     def _premises(self, option: Own | Lease) -> list[Line]:
         assert (
@@ -132,7 +143,7 @@ class _OptionLines:
             )
         notes = [details, "Paid in advance" if option.in_advance else ""]
         if option.balloon:
-            final = money.amount(_asked(self.quote, option.balloon), self.quote.currency)
+            final = money.amount(_asked(self.quote, option.balloon * self.rate), self.quote.currency)
             notes.append(f"A final payment of {final} a unit falls due at the end of the term")
         lease = self._line(
             "system", f"Lease of {name}", units, payment,

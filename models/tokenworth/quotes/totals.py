@@ -8,7 +8,7 @@ from itertools import accumulate, groupby, pairwise
 
 from tokenworth.errors import InputError, KeyPath
 from tokenworth.quotes.money import ONE, ZERO, amount, exact, to_minor_unit
-from tokenworth.quotes.schema import MAX_AMOUNT, MONTHS_IN, Billing, LeaseTerms, Offer, OfferLine
+from tokenworth.quotes.schema import MAX_AMOUNT, MONTHS_IN, Billing, Conditions, LeaseTerms, Offer, OfferLine
 from tokenworth.validation import place_of
 
 
@@ -103,7 +103,7 @@ class Totals:
         return len({each.tax_rate for each in self.lines}) > 1
 
 
-def problem_at(offer: Offer, path: KeyPath, problem: str) -> InputError:
+def problem_at(offer: Conditions, path: KeyPath, problem: str) -> InputError:
     return InputError(problem, place=place_of(offer, path), path=path)
 
 
@@ -176,9 +176,13 @@ def monthly_payment(
     return exact(Values(0).number(instalment(rate / 12, months, financed, balloon, in_advance)))
 
 
-def _check(offer: Offer) -> None:
+def check_tax(offer: Conditions) -> None:
     if offer.tax_name and offer.tax_rate is None:
         raise problem_at(offer, ("tax_rate",), "is missing. Give the rate, or leave out the tax name too.")
+
+
+def _check(offer: Offer) -> None:
+    check_tax(offer)
     if offer.second_currency == offer.currency:
         raise problem_at(offer, ("second_currency",), "is the quote's own currency. Choose another or none.")
     if offer.second_currency and offer.exchange_rate is None:

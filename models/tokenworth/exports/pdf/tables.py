@@ -65,7 +65,7 @@ def _band(table: shapes.Table, row: shapes.Row, widths: list[float], size: float
 
 
 def _widths(table: shapes.Table, room: float, size: float) -> list[float]:
-    """Each column gets what it must have, then a share of the rest by how much more it could use."""
+    """Each column gets what it must have. The rest fills them to one level, so only the longest wrap."""
     least = [Text(column.label, LABEL).minWidth() for column in table.columns]
     most = [text_width(column.label, LABEL) for column in table.columns]
     for row in table.rows:
@@ -78,5 +78,9 @@ def _widths(table: shapes.Table, room: float, size: float) -> list[float]:
         return [width + (room - sum(most)) / len(most) for width in most]
     if sum(least) >= room:
         return [width * room / sum(least) for width in least]
-    share = (room - sum(least)) / (sum(most) - sum(least))
-    return [low + (high - low) * share for low, high in zip(least, most, strict=True)]
+    low, high = 0.0, room
+    for _ in range(30):
+        level = (low + high) / 2
+        widths = [max(needed, min(wanted, level)) for needed, wanted in zip(least, most, strict=True)]
+        low, high = (level, high) if sum(widths) < room else (low, level)
+    return widths

@@ -1,0 +1,119 @@
+"""Opens the windows for quotes, each quote in one editor only."""
+
+import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from tokenworth.case.schema import Case
+from tokenworth.errors import InputError
+from tokenworth.quotes.edits import with_lines, with_profile
+from tokenworth.quotes.file import load_quote
+from tokenworth.quotes.register import Register
+from tokenworth.quotes.schema import Line, Quote
+from tokenworth.quotes.starting import new_quote, quote_for_option
+from tokenworth_desktop.quotes.editor import QuoteEditor
+from tokenworth_desktop.quotes.keeper import interrupted_drafts, is_open_elsewhere
+from tokenworth_desktop.quotes.outputs import reported
+from tokenworth_desktop.quotes.profile_dialog import ProfileDialog
+from tokenworth_desktop.quotes.register_window import RegisterWindow
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets import dialogs
+
+W = TypeVar("W", bound=QWidget)
+
+
+class Desk:
+    """Holds nothing itself: its windows are children of the main window, and the quotes are in the register."""
+
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self.window, self._session, self.register = window, session, Register()
+
+    def open_case(self) -> Case | None:
+        return self._session.comparison.case if self._session.comparison else None
+
+    def quote_selected_option(self) -> None:
+        case, option = self.open_case(), self._session.selected
+        if case is None or option is None:
+            dialogs.tell(
+                self.window,
+                "The case has no answer yet, so there is nothing to quote.",
+                str(self._session.problem),
+            )
+            return
+        with reported(self.window):
+            self._show(quote_for_option(case, option.name, self.register.profile()))
+
+    def new_quote(self) -> None:
+        with reported(self.window):
+            self._show(with_lines(new_quote(self.register.profile()), [Line()]))
+
+    def open_file(self, path: Path) -> None:
+        with reported(self.window):
+            quote = load_quote(path)
+            if "seller" not in quote.model_fields_set:
+                quote = quote.model_copy(update={"seller": self.register.profile().seller})
+            editor = self._show(quote.model_copy(update={"number": "", "revision": 1}))
+            editor.notice.say(f"This is a new draft from {path.name}. Editing it does not change that file.")
+
+    def open_registered(self, id: str) -> QuoteEditor | None:
+        for editor in self.editors():
+            if editor.keeper.id == id:
+                return _raised(editor)
+        with reported(self.window):
+            if is_open_elsewhere(id):
+                raise InputError("This draft is open in another copy of Tokenworth. Close it there first.")
+            return self._show(self.register.quote(id), id)
+        return None
+
+    def recover(self) -> None:
+        for id in interrupted_drafts():
+            if editor := self.open_registered(id):
+                editor.notice.say("Tokenworth did not close properly. This is the quote you were writing.")
+
+    def open_register(self) -> None:
+        shown = [each for each in self.window.findChildren(RegisterWindow) if each.isVisible()]
+        _raised(shown[0] if shown else RegisterWindow(self))
+
+    def edit_profile(self, parent: QWidget) -> ProfileDialog | None:
+        with reported(parent):
+            dialog = ProfileDialog(parent, self.register)
+
+            def follow() -> None:
+                for editor in self.editors():
+                    if not editor.draft.locked:
+                        editor.draft.apply(
+                            with_profile(editor.draft.value, dialog.before, dialog.profile.value)
+                        )
+
+            dialog.accepted.connect(follow)
+            dialog.open()
+            return dialog
+        return None
+
+    def editors(self) -> list[QuoteEditor]:
+        return [each for each in self.window.findChildren(QuoteEditor) if each.isVisible()]
+
+    def register_changed(self) -> None:
+        for each in self.window.findChildren(RegisterWindow):
+            each.refresh()
+
+    def _show(self, quote: Quote, id: str | None = None) -> QuoteEditor:
+        entry = self.register.entry(id) if id else None
+        stale = entry and entry.status == "draft" and quote.date < datetime.date.today()
+        editor = QuoteEditor(self, quote, entry)
+        if stale:
+            # Otherwise it could be issued with part of its validity already gone.
+            editor.draft.apply(quote.model_copy(update={"date": datetime.date.today()}))
+            editor.notice.say("This draft's date has been brought up to today.")
+        return _raised(editor)
+
+
+def _raised(window: W) -> W:
+    window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+    window.show()
+    window.raise_()
+    window.activateWindow()
+    return window

@@ -1,0 +1,260 @@
+"""The quote editor: what is typed on the left, and on the right the pages that the customer will get."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QSplitter
+
+from tokenworth.errors import InputError, TokenworthError
+from tokenworth.exports.quote_documents import pdf_of, workbook_of
+from tokenworth.quotes import money, wording
+from tokenworth.quotes.edits import with_lines
+from tokenworth.quotes.file import check_parties
+from tokenworth.quotes.register import Entry
+from tokenworth.quotes.schema import Line, Quote
+from tokenworth_desktop.quotes import outputs, preview
+from tokenworth_desktop.quotes.draft import Draft
+from tokenworth_desktop.quotes.editor_pages import EditorPages
+from tokenworth_desktop.quotes.fields import in_words
+from tokenworth_desktop.quotes.keeper import Keeper
+from tokenworth_desktop.quotes.live import Live
+from tokenworth_desktop.settings import settings
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.labels import Label, Link, ShortLabel, button
+from tokenworth_desktop.widgets.layouts import column, panel, row
+from tokenworth_desktop.widgets.notice import Notice
+
+if TYPE_CHECKING:
+    from tokenworth_desktop.quotes.desk import Desk
+
+_Key = QKeySequence.StandardKey
+
+
+class QuoteEditor(QMainWindow):
+    """An issued quote is shown too, locked, with its stored PDF."""
+
+    def __init__(self, desk: "Desk", quote: Quote, entry: Entry | None) -> None:
+        customers = desk.register.customers()
+        super().__init__(desk.window, Qt.WindowType.Window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._desk, self._register, self._entry = desk, desk.register, entry
+        self._unprintable: TokenworthError | None = None
+        self.draft = Draft(quote, self)
+        self.keeper = Keeper(self.draft, self._register)
+        self.notice, self.preview = Notice(), preview.Preview()
+        self.pages = EditorPages(self.draft, customers, desk.open_case)
+        self._live = Live(self, pdf_of, pause_ms=20)
+        self._lay_out()
+        self._menus()
+        self._live.answered.connect(self._rendered)
+        self.draft.changed.connect(self._refresh)
+        self.keeper.saved.connect(self._saved)
+        self._begin(quote, entry)
+        self.pages.customer.setFocus()
+        if not quote.seller.name:
+            self.notice.say(
+                "Your company's name, logo and tax are not entered yet.",
+                "Enter them once",
+                self._edit_profile,
+            )
+
+    def _lay_out(self) -> None:
+        self._problem, self._mend = Label("", "error", wrap=True), Link("Show me", self._reveal)
+        self._problem_bar = panel(row(self._problem, self._mend, margin=8, grow=self._problem))
+        self._state = ShortLabel("", "muted")
+        self._main = button("", self._issue_or_revise)
+        self._main.setDefault(True)
+        self._outputs = [
+            button("Print…", self._print), button("Workbook…", self._save_workbook), button("PDF…", self._save_pdf)
+        ]  # fmt: skip
+        actions = row(self._state, *self._outputs, self._main, spacing=6, margin=10, grow=self._state)
+        self._halves = QSplitter(childrenCollapsible=False)
+        self._halves.addWidget(self.pages)
+        self._halves.addWidget(
+            panel(column(self._problem_bar, self.preview, actions, spacing=0, grow=self.preview))
+        )
+        self._halves.setSizes([700, 580])
+        self.setCentralWidget(panel(column(self.notice, self._halves, spacing=0, grow=self._halves)))
+        self.resize(1280, 690)
+        if isinstance(geometry := settings().value("quote geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+
+    def _menus(self) -> None:
+        def add(
+            menu: QMenu, text: str, do: Callable[[], object], key: QKeySequence.StandardKey | str = ""
+        ) -> QAction:
+            action = menu.addAction(text)
+            action.triggered.connect(lambda: do())
+            action.setMenuRole(QAction.MenuRole.NoRole)
+            action.setShortcuts(
+                [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+            )
+            return action
+
+        menu = self.menuBar().addMenu("&Quote")
+        self._issuing = add(menu, "&Issue…", self._issue, "Ctrl+Return")
+        self._revising = add(menu, "Re&vise", self._revise)
+        menu.addSeparator()
+        add(menu, "Save the P&DF…", self._save_pdf, _Key.Save)
+        add(menu, "Save the &workbook…", self._save_workbook, "Ctrl+E")
+        add(menu, "&Print…", self._print, _Key.Print)
+        add(menu, "Save a private quote &file…", lambda: outputs.save_for_seller(self, self.draft.value))
+        menu.addSeparator()
+        add(menu, "&Seller profile…", self._edit_profile)
+        add(menu, "Quote &register…", self._desk.open_register, "Ctrl+R")
+        add(menu, "C&lose", self.close, _Key.Close)
+        menu = self.menuBar().addMenu("&Edit")
+        self._undo = add(menu, "&Undo", self.draft.undo, _Key.Undo)
+        self._redo = add(menu, "&Redo", self.draft.redo, _Key.Redo)
+
+    def _begin(self, quote: Quote, entry: Entry | None) -> None:
+        self._entry, self.draft.locked = entry, bool(entry and entry.status != "draft")
+        self.draft.start(quote)
+        self.keeper.follow(entry.id if entry else None)
+        if entry and self.draft.locked:
+            with outputs.reported(self):
+                self.preview.show_pdf(self._register.pdf(entry.id))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        draft = self.draft
+        if self._live.ask(draft.value if draft.totals and not draft.locked else None):
+            self._unprintable = None
+        problem = None if draft.locked else draft.problem or self._unprintable
+        if problem:
+            if not self.preview.pdf:
+                self.preview.show_pdf(_empty_pages(draft.value))
+            self.preview.fade()
+        message = " ".join(filter(None, (in_words(problem) if problem else "", self.keeper.failure)))
+        unstarted = isinstance(problem, InputError) and problem.path == ("lines",) and not self.keeper.failure
+        self._problem.say(message, "muted" if unstarted else "error")
+        self._problem_bar.setVisible(bool(message))
+        self._mend.setVisible(isinstance(problem, InputError) and bool(problem.path))
+        self._show_state()
+        self._main.setText("Re&vise" if draft.locked else "&Issue…")
+        for action, enabled in (
+            (self._issuing, not draft.locked), (self._revising, draft.locked),
+            (self._undo, draft.can_undo), (self._redo, draft.can_redo),
+        ):  # fmt: skip
+            action.setEnabled(enabled)
+
+    def _show_state(self) -> None:
+        entry = self._entry
+        if entry and self.draft.locked:
+            name, state = entry.name, str(entry.status)
+        else:
+            name = f"Draft of {entry.name}" if entry and entry.number else "Draft"
+            state = "updating…" if self._live.pending else "saved" if self.keeper.is_saved else ""
+        self._state.setText(", ".join(filter(None, (name, state))))
+        customer = self.draft.value.customer.name.replace("[*]", "[*][*]")
+        self.setWindowTitle(" – ".join(filter(None, (name, customer, "Tokenworth"))))
+
+    def _rendered(self, answer: bytes | TokenworthError) -> None:
+        if isinstance(answer, bytes):
+            self.preview.show_pdf(answer)
+        else:
+            self._unprintable = answer
+        self._refresh()
+
+    def _saved(self) -> None:
+        self._refresh()
+        self._desk.register_changed()
+
+    def _reveal(self) -> None:
+        if isinstance(problem := self.draft.problem or self._unprintable, InputError):
+            self.pages.reveal(problem.path)
+
+    def _edit_profile(self) -> None:
+        self._desk.edit_profile(self)
+
+    def _finished(self) -> Quote:
+        """The quote, if nothing on screen is wrong."""
+        if self.draft.problem and not self.draft.locked:
+            self._reveal()
+            raise self.draft.problem
+        return self.draft.value
+
+    def _pdf(self) -> bytes:
+        return (
+            self._register.pdf(self._entry.id)
+            if self._entry and self.draft.locked
+            else pdf_of(self._finished())
+        )
+
+    def _save_pdf(self) -> None:
+        with outputs.reported(self):
+            outputs.save_for_customer(self, self.draft.value, ".pdf", self._pdf())
+
+    def _save_workbook(self) -> None:
+        with outputs.reported(self):
+            outputs.save_for_customer(self, self.draft.value, ".xlsx", workbook_of(self._finished()))
+
+    def _print(self) -> None:
+        with outputs.reported(self):
+            preview.print_pdf(self, self._pdf(), wording.document_title(self.draft.value))
+
+    def _issue_or_revise(self) -> None:
+        (self._revise if self.draft.locked else self._issue)()
+
+    def _issue(self) -> None:
+        with outputs.reported(self):
+            quote = self._finished()
+            if not quote.seller.name.strip() and not self._register.profile().seller.name.strip():
+                self._edit_profile()
+                return
+            if not quote.seller.name.strip():
+                self.draft.apply(
+                    quote := quote.model_copy(update={"seller": self._register.profile().seller})
+                )
+            if not quote.customer.name.strip():
+                self.pages.customer.setFocus()
+            check_parties(quote)
+            if self._confirmed(quote):
+                self.keeper.save()
+                entry = self._register.issue(quote, pdf_of, self.keeper.id)
+                self._begin(self._register.quote(entry.id), entry)
+                self._desk.register_changed()
+                self.notice.say(f"Issued as {entry.name}.")
+                self._save_pdf()
+
+    def _confirmed(self, quote: Quote) -> bool:
+        assert self.draft.totals
+        leading = self.draft.totals.leading
+        total = f"{wording.total_label(quote, leading)}: {money.amount(leading.total, quote.currency)}"
+        facts = [total, *wording.further_charges(quote, self.draft.totals)]
+        attached = " The business case is attached." if quote.case_text and quote.attach_case else ""
+        detail = f"{' '.join(facts)}.{attached}\n\nIt gets its number now, and can then be revised but not changed."
+        return bool(dialogs.ask(self, f"Issue this quote to {quote.customer.name}?", detail, "Issue"))
+
+    def _revise(self) -> None:
+        with outputs.reported(self):
+            id = self._register.revise(str(self.keeper.id))
+            self._begin(self._register.quote(id), self._register.entry(id))
+            self.notice.hide()
+            self._desk.register_changed()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.keeper.save():
+            elsewhere = "Save a quote file…"
+            answer = dialogs.ask(
+                self, "The latest edits are not saved.", self.keeper.failure, elsewhere, "Close anyway"
+            )
+            if answer is None or (
+                answer == elsewhere and not outputs.save_for_seller(self, self.draft.value)
+            ):
+                event.ignore()
+                return
+        self.keeper.close()
+        self._live.ask(None)
+        settings().setValue("quote geometry", self.saveGeometry())
+
+
+def _empty_pages(quote: Quote) -> bytes:
+    """Something to look at until the first line is finished."""
+    try:
+        bare = quote.model_copy(update={"attach_case": False})
+        return pdf_of(with_lines(bare, [Line(description="…", unit_price=money.ZERO)]))
+    except TokenworthError:
+        return b""

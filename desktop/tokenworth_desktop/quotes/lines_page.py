@@ -1,0 +1,145 @@
+"""The editor's first page: the lines, the ways to add them, and the selected line's details."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from tokenworth.case.schema import Case
+from tokenworth.errors import InputError, KeyPath
+from tokenworth.quotes.edits import with_line_moved, with_lines
+from tokenworth.quotes.schema import Line, Quote
+from tokenworth.quotes.starting import line_for_system, with_option_lines
+from tokenworth_desktop.quotes.draft import Draft
+from tokenworth_desktop.quotes.fields import Field, Form, editor_for
+from tokenworth_desktop.quotes.lines_table import KEYS, LinesTable
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices
+from tokenworth_desktop.widgets.labels import button, literal
+from tokenworth_desktop.widgets.layouts import Fold, column, row
+
+
+class LinesPage(QWidget):
+    def __init__(self, draft: Draft, open_case: Callable[[], Case | None]) -> None:
+        super().__init__()
+        self._draft, self._open_case = draft, open_case
+        self._fields: list[Field] = []
+        add = button("&Add a line", self._add_blank)
+        from_case = QPushButton("From the &case")
+        self._options = QMenu(from_case)
+        self._options.aboutToShow.connect(self._list_options)
+        from_case.setMenu(self._options)
+        self._catalog = ChoiceEdit("From the catalog", self._systems, searchable=True)
+        self._catalog.edited.connect(self._add_system)
+        self._catalog.show_value(None)
+        if search := self._catalog.lineEdit():
+            search.setPlaceholderText("From the catalog")
+        self._on_line = [
+            button("↑", partial(self._move, -1), "Move the line up"),
+            button("↓", partial(self._move, 1), "Move the line down"),
+            button("&Remove", self._remove),
+        ]
+        for arrow, name in zip(self._on_line, ("Move up", "Move down"), strict=False):
+            arrow.setAccessibleName(name)
+            arrow.setFixedWidth(32)
+        self.tools = QWidget()
+        self.tools.setLayout(
+            row(add, from_case, self._catalog, *self._on_line, spacing=6, grow=self._catalog)
+        )
+        self.table = LinesTable(draft)
+        self._details = self._form(("part_number", "billing"), ("optional", "term_months"))
+        self._more = Fold("More about this line", self._more_details)
+        self.setLayout(
+            column(self.tools, self.table, self._details, self._more, spacing=6, margin=10, grow=self.table)
+        )
+        self.table.selectionModel().currentRowChanged.connect(self._follow)
+        draft.changed.connect(self._follow)
+        self._follow()
+
+    def reveal(self, path: KeyPath) -> None:
+        key = str(path[-1])
+        if len(path) == 3:
+            self.table.select(int(path[1]), key if key in KEYS else "description")
+        if key not in KEYS and len(path) == 3:
+            self._more.set_open(True)
+        next((field.editor for field in self._fields if field.path == path), self.table).setFocus()
+
+    def _form(self, *rows: tuple[str, ...]) -> Form:
+        form = Form(self._draft)
+        for keys in rows:
+            paths = [("lines", self.table.currentIndex().row(), key) for key in keys]
+            fields = [
+                Field(self._draft, path, editor_for(path, one_line=path[2] != "details")) for path in paths
+            ]
+            form.add(*fields)
+            self._fields += fields
+        return form
+
+    def _more_details(self) -> Form:
+        form = self._form(("details",), ("unit", "tax_rate"), ("counts_as", "private_notes"))
+        self._follow()
+        return form
+
+    def _follow(self) -> None:
+        """Points the details at the selected line."""
+        at, draft = self.table.currentIndex().row(), self._draft
+        editable = at >= 0 and not draft.locked
+        for field in self._fields:
+            if field.path[1] != at:
+                left, field.path = field.path, ("lines", at, field.path[2])
+                if left in draft.mistyped:
+                    draft.abandon(left)
+                field.refresh()
+            field.editor.setEnabled(editable)
+        self.tools.setEnabled(not draft.locked)
+        for each in self._on_line:
+            each.setEnabled(editable)
+
+    def _apply(self, change: Callable[[Quote], Quote]) -> bool:
+        try:
+            self._draft.apply(change(self._draft.value))
+        except InputError as error:
+            dialogs.tell(self, str(error))
+            return False
+        return True
+
+    def _append(self, line: Line, key: str) -> None:
+        if self._apply(lambda quote: with_lines(quote, (*quote.lines, line))):
+            self.table.select(len(self._draft.value.lines) - 1, key)
+            self.table.setFocus()
+
+    def _add_blank(self) -> None:
+        self._append(Line(), "description")
+        self.table.edit(self.table.currentIndex())
+
+    def _systems(self) -> Choices:
+        from tokenworth.catalog import load_catalog
+
+        return [(name, system) for name, system in sorted(load_catalog().systems.items())]
+
+    def _add_system(self, system: object) -> None:
+        from tokenworth.catalog import System
+
+        self._catalog.show_value(None)
+        if isinstance(system, System):
+            self._append(line_for_system(system, self._draft.value), "quantity")
+
+    def _list_options(self) -> None:
+        self._options.clear()
+        case = self._open_case()
+        if case is None or not case.options:
+            self._options.addAction("No case with options is open").setEnabled(False)
+            return
+        for option in case.options:
+            change = partial(with_option_lines, case=case, name=option.name)
+            self._options.addAction(literal(option.name), partial(self._apply, change))
+
+    def _move(self, step: int) -> None:
+        at = self.table.currentIndex().row()
+        if 0 <= at + step < len(self._draft.value.lines):
+            self._draft.apply(with_line_moved(self._draft.value, at, at + step))
+            self.table.select(at + step)
+
+    def _remove(self) -> None:
+        at, quote = self.table.currentIndex().row(), self._draft.value
+        self._draft.apply(with_lines(quote, quote.lines[:at] + quote.lines[at + 1 :]))

@@ -1,0 +1,203 @@
+"""The quote's lines as a table that is edited in place."""
+
+from decimal import Decimal
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QHeaderView,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)  # fmt: skip
+
+from tokenworth import words
+from tokenworth.errors import KeyPath
+from tokenworth.quotes import money, wording
+from tokenworth.quotes.margin import margins_of
+from tokenworth.typed_numbers import as_typed
+from tokenworth_desktop import theme
+from tokenworth_desktop.quotes.draft import Draft
+from tokenworth_desktop.quotes.fields import Field, editor_for
+from tokenworth_desktop.widgets.editors import decimal_mark
+from tokenworth_desktop.widgets.labels import tip
+from tokenworth_desktop.widgets.table_model import Index
+
+# key: (heading, width in digits)
+COLUMNS = {
+    "description": ("Description", 0),
+    "quantity": ("Qty", 6),
+    "unit_price": ("Unit price", 11),
+    "discount": ("Disc.", 6),
+    "unit_cost": ("Your cost", 11),
+    "margin": ("Margin", 7),
+    "amount": ("Amount", 16),
+}
+KEYS = list(COLUMNS)
+_WORKED_OUT = ("margin", "amount")
+_PRIVATE = ("unit_cost", "margin")
+_SHORT_PERIODS = {"monthly": " /mo", "quarterly": " /qtr", "yearly": " /yr"}
+_Role, _Align = Qt.ItemDataRole, Qt.AlignmentFlag
+_TOP = QModelIndex()
+
+
+def _path(index: Index) -> KeyPath:
+    return ("lines", index.row(), KEYS[index.column()])
+
+
+def _localised(text: str) -> str:
+    return text.translate(str.maketrans(",.", ".,")) if decimal_mark() == "," else text
+
+
+class LinesModel(QAbstractTableModel):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self._draft = draft
+        self._rows = 0
+        self._worked_out: dict[str, dict[int, Decimal | None]] = {}
+
+    def refresh(self) -> None:
+        quote, totals = self._draft.value, self._draft.totals
+        margins = margins_of(quote, totals).by_line if totals else {}
+        self._worked_out = {
+            "amount": {each.index: each.amount for each in totals.lines} if totals else {},
+            "margin": {index: each.margin for index, each in margins.items()},
+        }
+        if self._rows != len(quote.lines):
+            self.beginResetModel()
+            self._rows = len(quote.lines)
+            self.endResetModel()
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return self._rows
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(KEYS)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        editable = KEYS[index.column()] not in _WORKED_OUT and not self._draft.locked
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable if editable else super().flags(index)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return section + 1 if role == _Role.DisplayRole else None
+        if role == _Role.ToolTipRole and KEYS[section] in _PRIVATE:
+            return tip("Private: in no file that a customer gets.")
+        if role == _Role.TextAlignmentRole:
+            return (_Align.AlignRight if section else _Align.AlignLeft) | _Align.AlignVCenter
+        return COLUMNS[KEYS[section]][0] if role == _Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
+        row, key = index.row(), KEYS[index.column()]
+        if row >= len(self._draft.value.lines):
+            return None
+        if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
+            return self._text(row, key)
+        if role == _Role.ToolTipRole:
+            line = self._draft.value.lines[row]
+            return tip(
+                wording.billed(line.billing, line.term_months) if key == "amount" else self._text(row, key)
+            )
+        if role == _Role.TextAlignmentRole:
+            return self.headerData(index.column(), Qt.Orientation.Horizontal, role)
+        if role == _Role.BackgroundRole:
+            if (problem := self._draft.problem) and problem.path == _path(index):
+                return theme.faded(theme.colour("error"), 0.25)
+            return theme.faded(theme.colour("warning"), 0.08) if key in _PRIVATE else None
+        if role == _Role.ForegroundRole and key == "margin" and (self._worked_out[key].get(row) or 0) < 0:
+            return theme.colour("error")
+        return None
+
+    def _text(self, row: int, key: str) -> str:
+        quote = self._draft.value
+        line = quote.lines[row]
+        value = self._worked_out[key].get(row) if key in _WORKED_OUT else getattr(line, key)
+        if key == "description":
+            return ("Optional: " if line.optional else "") + " ".join(line.description[:300].split())
+        if value is None or (key == "discount" and not value):
+            return ""
+        if key == "margin":
+            return _localised(words.percent(float(value), 3))
+        if key in ("quantity", "discount"):
+            return as_typed(value, "share" if key == "discount" else "number", decimal_mark())
+        period = _SHORT_PERIODS.get(line.billing, "") if key == "amount" else ""
+        return _localised(money.figure(value, quote.currency)) + period
+
+
+class _LiveCells(QStyledItemDelegate):
+    """A cell's editor is a field like any other, so the preview follows each keystroke."""
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft)
+        self._draft = draft
+        self.closeEditor.connect(self._closed)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor: QWidget = Field(self._draft, _path(index), editor_for(_path(index), one_line=True)).editor
+        editor.setParent(parent)
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """The field shows the value."""
+
+    def setModelData(self, editor: QWidget, model: Any, index: Index) -> None:
+        """The field has already made the change."""
+
+    def _closed(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        field = editor.findChild(Field)
+        # A closed cell cannot show text that is not a figure, so it shows the figure from before.
+        if field and (hint == hint.RevertModelCache or field.path in self._draft.mistyped):
+            self._draft.abandon(field.path)
+        self._draft.end_typing()
+
+
+class LinesTable(QTableView):
+    """Typing edits a cell; Tab goes on to the next while editing, and otherwise leaves the table."""
+
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self._draft, self.lines = draft, LinesModel(draft)
+        self.setModel(self.lines)
+        self.setItemDelegate(_LiveCells(draft))
+        self.setAccessibleName("Lines")
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setCornerButtonEnabled(False)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setEditTriggers(self.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.verticalHeader().setMinimumWidth(24)
+        self.verticalHeader().setDefaultAlignment(_Align.AlignCenter)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for position, (_, digits) in list(enumerate(COLUMNS.values()))[1:]:
+            header.resizeSection(position, self.fontMetrics().horizontalAdvance("0" * digits) + 2)
+        draft.changed.connect(self._refresh)
+        self._refresh()
+
+    def select(self, row: int, key: str = "description") -> None:
+        self.setCurrentIndex(self.lines.index(row, KEYS.index(key)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        index, idle = self.currentIndex(), self.state() != QAbstractItemView.State.EditingState
+        editable = idle and index.isValid() and bool(index.flags() & Qt.ItemFlag.ItemIsEditable)
+        if editable and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.edit(index)
+        elif editable and event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._draft.edit(_path(index), None)
+            self._draft.end_typing()
+        else:
+            super().keyPressEvent(event)
+
+    def _refresh(self) -> None:
+        current = self.currentIndex()
+        row, column = max(current.row(), 0), max(current.column(), 0)
+        self.lines.refresh()
+        if not self.currentIndex().isValid():
+            self.setCurrentIndex(self.lines.index(min(row, self.lines.rowCount() - 1), column))
+        self.viewport().update()

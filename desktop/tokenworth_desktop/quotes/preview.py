@@ -1,0 +1,130 @@
+"""A PDF's pages on screen and on a printer. pypdfium2 is called from the UI thread only."""
+
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
+
+from tokenworth_desktop import theme
+from tokenworth_desktop.widgets import dialogs
+
+if TYPE_CHECKING:
+    from PySide6.QtPrintSupport import QPrinter
+
+_GAP = 12
+_PRINT_DPI = 300
+_PAGES_KEPT = 6
+
+
+def _opened(pdf: bytes) -> Any:
+    import pypdfium2
+
+    return pypdfium2.PdfDocument(pdf)
+
+
+def _picture(document: Any, number: int, scale: float) -> QImage:
+    page = document[number]
+    bitmap = page.render(scale=scale, prefer_bgrx=True)
+    picture = QImage(
+        bitmap.buffer, bitmap.width, bitmap.height, bitmap.stride, QImage.Format.Format_RGB32
+    ).copy()
+    bitmap.close()
+    page.close()
+    return picture
+
+
+class Preview(QAbstractScrollArea):
+    """Draws only the pages in view, as wide as the room allows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pdf = b""
+        self.current = True
+        self._document: Any = None
+        self._pictures: dict[int, QImage] = {}
+        self.setAccessibleName("Preview of the quote")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setSingleStep(40)
+
+    def show_pdf(self, pdf: bytes) -> None:
+        if self._document is not None:
+            self._document.close()
+        self.pdf, self._document, self.current = pdf, _opened(pdf) if pdf else None, True
+        self._lay_out()
+
+    def fade(self) -> None:
+        """The pages no longer show what is typed."""
+        self.current = False
+        self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, area = QPainter(self.viewport()), self.viewport().rect()
+        painter.fillRect(area, QColor("#141517" if theme.is_dark() else "#D5D9DF"))
+        if self._document is None:
+            return
+        painter.setOpacity(1 if self.current else 0.25)
+        height, scale = self._page_size()
+        for number in range(len(self._document)):
+            top = _GAP + number * (height + _GAP) - self.verticalScrollBar().value()
+            if top + height > 0 and top < area.height():
+                painter.drawImage(_GAP, top, self._page(number, scale))
+
+    def _page(self, number: int, scale: float) -> QImage:
+        ratio = self.devicePixelRatioF()
+        if number not in self._pictures or self._pictures[number].devicePixelRatio() != ratio:
+            if len(self._pictures) >= _PAGES_KEPT:
+                self._pictures.clear()
+            self._pictures[number] = _picture(self._document, number, scale * ratio)
+            self._pictures[number].setDevicePixelRatio(ratio)
+        return self._pictures[number]
+
+    def _page_size(self) -> tuple[int, float]:
+        points_wide, points_high = self._document.get_page_size(0)
+        width = max(self.viewport().width() - 2 * _GAP, 50)
+        return round(width * points_high / points_wide), width / points_wide
+
+    def _lay_out(self) -> None:
+        self._pictures.clear()
+        whole = 0 if self._document is None else len(self._document) * (self._page_size()[0] + _GAP) + _GAP
+        self.verticalScrollBar().setRange(0, max(0, whole - self.viewport().height()))
+        self.verticalScrollBar().setPageStep(self.viewport().height())
+        self.viewport().update()
+
+
+def choose_printer(parent: QWidget, printer: "QPrinter") -> bool:
+    from PySide6.QtPrintSupport import QPrintDialog
+
+    return bool(QPrintDialog(printer, parent).exec())
+
+
+def print_pdf(parent: QWidget, pdf: bytes, title: str) -> None:
+    from PySide6.QtPrintSupport import QPrinter
+
+    document, printer = _opened(pdf), QPrinter(QPrinter.PrinterMode.HighResolution)
+    size = QSizeF(*document.get_page_size(0))
+    printer.setDocName(title)
+    printer.setPageSize(QPageSize(size, QPageSize.Unit.Point))
+    printer.setFullPage(True)
+    painter = QPainter()
+    if choose_printer(parent, printer):
+        if painter.begin(printer):
+            first, last = max(printer.fromPage(), 1), min(printer.toPage() or len(document), len(document))
+            paper = printer.paperRect(QPrinter.Unit.DevicePixel)
+            fitted = size.scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio)
+            for number in range(first - 1, last):
+                if number >= first:
+                    printer.newPage()
+                painter.drawImage(
+                    QRectF(paper.topLeft(), fitted), _picture(document, number, _PRINT_DPI / 72)
+                )
+            painter.end()
+        else:
+            dialogs.tell(
+                parent, "The printer could not be started.", "Check it, or save the PDF and print that."
+            )
+    document.close()

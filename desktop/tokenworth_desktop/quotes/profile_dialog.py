@@ -1,0 +1,91 @@
+"""The seller's details and usual terms, entered once."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QColorDialog, QLabel, QTabWidget, QWidget
+
+from tokenworth.errors import InputError, TokenworthError
+from tokenworth.quotes.branding import embedded_logo, logo_png
+from tokenworth.quotes.register import Register
+from tokenworth.quotes.totals import check_tax
+from tokenworth_desktop.quotes.draft import Editable
+from tokenworth_desktop.quotes.fields import Form, in_words
+from tokenworth_desktop.quotes.forms import add_conditions, add_party, add_tax, page
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.labels import Label, button
+from tokenworth_desktop.widgets.layouts import STRETCH, panel, row
+
+
+class ProfileDialog(dialogs.Dialog):
+    def __init__(self, parent: QWidget, register: Register) -> None:
+        self.before = register.profile()
+        super().__init__(parent, "Your company", (700, 500))
+        self._register = register
+        self.profile = Editable(self.before, self)
+        company = Form(self.profile)
+        company.add(("seller", "name"))
+        add_party(company, "seller")
+        self._logo = QLabel()
+        self._logo.setFixedHeight(32)
+        choose = button("Choose a logo…", self._choose_logo)
+        self._no_logo = button("Remove", lambda: self._set("logo", ""))
+        self._colour = button("Colour…", self._choose_colour)
+        company.add(("Look", panel(row(choose, self._no_logo, self._colour, self._logo, STRETCH))))
+        add_tax(company)
+        usual = Form(self.profile)
+        usual.add(("currency",), ("paper",))
+        usual.add(("prefix",), ("first_number",))
+        usual.add(("valid_days",), None)
+        add_conditions(usual)
+        tabs = QTabWidget()
+        tabs.addTab(page(company), "Company")
+        tabs.addTab(page(usual), "Usual terms and numbering")
+        self._problem = Label("", "error", wrap=True)
+        note = Label("Each new quote starts from these. Issued quotes stay as they are.", "muted", wrap=True)
+        self.lay_out(note, tabs, self._problem, ok="Save", grow=tabs)
+        company.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)[1].setFocus()
+        self.profile.changed.connect(self._refresh)
+        self._refresh()
+
+    def accept(self) -> None:
+        try:
+            if self.profile.problem:
+                raise self.profile.problem
+            check_tax(self.profile.value)
+            self._register.save_profile(self.profile.value)
+        except TokenworthError as error:
+            self._problem.say(in_words(error))
+        else:
+            super().accept()
+
+    def _set(self, key: str, value: str) -> None:
+        self.profile.edit(("seller", key), value)
+        self.profile.end_typing()
+
+    def _choose_logo(self) -> None:
+        for path in dialogs.choose_files(
+            self, "Choose a logo", "Pictures (*.png *.jpg *.jpeg *.gif *.bmp *.webp)"
+        ):
+            try:
+                self._set("logo", embedded_logo(path))
+            except InputError as error:
+                dialogs.tell(self, str(error))
+
+    def _choose_colour(self) -> None:
+        chooser = QColorDialog(QColor(self.profile.value.seller.colour), self)
+        chooser.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        chooser.colorSelected.connect(lambda colour: self._set("colour", colour.name()))
+        chooser.open()
+
+    def _refresh(self) -> None:
+        seller, problem = self.profile.value.seller, self.profile.problem
+        self._problem.say(in_words(problem) if problem else "")
+        swatch, logo = QPixmap(14, 14), QPixmap()
+        swatch.fill(QColor(seller.colour))
+        self._colour.setIcon(QIcon(swatch))
+        self._no_logo.setEnabled(bool(seller.logo))
+        if seller.logo and logo.loadFromData(logo_png(seller.logo)[0]):
+            logo = logo.scaled(
+                200, 32, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+            )
+        self._logo.setPixmap(logo)

@@ -1,0 +1,172 @@
+"""The register: every draft and issued quote, and what can be done with one."""
+
+import datetime
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu, QPushButton
+
+from tokenworth.errors import InputError, TokenworthError
+from tokenworth.exports.quote_documents import pdf_of
+from tokenworth.exports.quote_tables import register_table
+from tokenworth.quotes import backups
+from tokenworth.quotes.register import OUTCOMES, STATUSES, Entry, Status
+from tokenworth.words import plural
+from tokenworth_desktop.quotes.keeper import is_open_elsewhere
+from tokenworth_desktop.quotes.outputs import reported, save_for_customer
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.editors import ChoiceEdit, TextEdit
+from tokenworth_desktop.widgets.labels import Label, Link, button
+from tokenworth_desktop.widgets.layouts import STRETCH, column, row
+from tokenworth_desktop.widgets.notice import Notice
+from tokenworth_desktop.widgets.table_view import TableView
+
+if TYPE_CHECKING:
+    from tokenworth_desktop.quotes.desk import Desk
+
+FIRST_SHOWN = 200
+_BACKUPS = "Register backups (*.sqlite)"
+
+
+class RegisterWindow(dialogs.Dialog):
+    def __init__(self, desk: "Desk") -> None:
+        super().__init__(desk.window, "Quote register", (1060, 600))
+        self._desk, self._register = desk, desk.register
+        self._entries: list[Entry] = []
+        self._all = False
+        self.notice = Notice()
+        self._search = TextEdit("Search")
+        self._search.setPlaceholderText("Search by number, customer, subject, product or part number")
+        self._search.setClearButtonEnabled(True)
+        self._status = ChoiceEdit(
+            "Status", lambda: [(each.capitalize(), each) for each in STATUSES], none="Any status"
+        )
+        self._status.show_value(None)
+        self._status.setFixedWidth(130)
+        top = row(self._search, self._status, button("&New quote", desk.new_quote), grow=self._search)
+        self.table = TableView(scrolls=True, sortable=True, titled=False)
+        self._count, self._more = Label("", "muted", wrap=True), Link("Show all", self._show_all)
+        self._actions = self._buttons()
+        whole = button("&Back up…", self._back_up), button("Re&store…", self._restore)
+        self.buttons.addButton("Close", self.buttons.ButtonRole.RejectRole)
+        counting = row(self._count, self._more, grow=self._count)
+        actions = row(*self._actions.values(), STRETCH, *whole, self.buttons, spacing=6)
+        self.setLayout(column(self.notice, top, self.table, counting, actions, margin=14, grow=self.table))
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
+        self._search.textChanged.connect(self._filter)
+        self._search.returnPressed.connect(self.table.grid.setFocus)
+        self._status.edited.connect(self._filter)
+        self.table.row_selected.connect(self._enable)
+        self.table.row_activated.connect(self._actions["open"].click)
+        self.refresh()
+        self._search.setFocus()
+
+    @property
+    def selected(self) -> Entry | None:
+        at = self.table.current_row
+        return None if at is None or at >= len(self._entries) else self._entries[at]
+
+    def refresh(self) -> None:
+        earlier = self.selected
+        try:
+            limit = -1 if self._all else FIRST_SHOWN + 1
+            found = self._register.entries(self._search.text(), self._status.value(), limit)
+        except TokenworthError as error:
+            found = []
+            self._count.say(str(error), "error")
+        else:
+            self._count.say(self._counted(len(found)), "muted")
+        self._entries = found if self._all else found[:FIRST_SHOWN]
+        self._more.setVisible(len(found) > len(self._entries))
+        self.table.show_table(register_table(self._entries))
+        if self._entries:
+            same = (at for at, each in enumerate(self._entries) if earlier and each.id == earlier.id)
+            self.table.select_row(next(same, 0))
+        self._enable()
+
+    def _counted(self, found: int) -> str:
+        if found > FIRST_SHOWN and not self._all:
+            return f"The {FIRST_SHOWN} last changed. A search looks through them all."
+        if found or self._search.text() or self._status.value():
+            return plural(found, "quote")
+        return "No quotes yet. A draft is kept here as soon as you type in it."
+
+    def _buttons(self) -> dict[str, QPushButton]:
+        def acting(text: str, do: Callable[[Entry], object], tooltip: str = "") -> QPushButton:
+            return button(text, partial(self._act, do), tooltip)
+
+        desk, mark = self._desk, QPushButton("&Mark as")
+        mark.setMenu(menu := QMenu(mark))
+        for status in OUTCOMES:
+            menu.addAction(
+                "Still open" if status == "issued" else status.capitalize(), partial(self._mark, status)
+            )
+        return {
+            "open": acting("&Open", lambda entry: desk.open_registered(entry.id)),
+            "revise": acting(
+                "Re&vise", lambda entry: desk.open_registered(self._register.revise(entry.id)),
+                "A draft that keeps the number and gets the next revision.",
+            ),
+            "copy": acting(
+                "&Copy", lambda entry: desk.open_registered(self._register.copy(entry.id)),
+                "A draft that gets a number of its own.",
+            ),
+            "mark": mark,
+            "pdf": acting("Save the &PDF…", self._save_pdf, "An issued quote's PDF is the very file that was issued."),
+            "delete": acting("&Delete the draft", self._delete),
+        }  # fmt: skip
+
+    def _enable(self) -> None:
+        entry = self.selected
+        useless = ("revise", "mark") if entry and entry.status == "draft" else ("delete",)
+        for name, each in self._actions.items():
+            each.setEnabled(entry is not None and name not in useless)
+
+    def _filter(self) -> None:
+        self._all = False
+        self.refresh()
+
+    def _show_all(self) -> None:
+        self._all = True
+        self.refresh()
+
+    def _act(self, do: Callable[[Entry], object]) -> None:
+        if entry := self.selected:
+            for editor in self._desk.editors():
+                editor.keeper.save()
+            with reported(self):
+                do(entry)
+            self.refresh()
+
+    def _mark(self, status: Status) -> None:
+        self._act(lambda entry: self._register.set_status(entry.id, status))
+
+    def _save_pdf(self, entry: Entry) -> None:
+        quote = self._register.quote(entry.id)
+        save_for_customer(
+            self, quote, ".pdf", pdf_of(quote) if entry.status == "draft" else self._register.pdf(entry.id)
+        )
+
+    def _delete(self, entry: Entry) -> None:
+        if is_open_elsewhere(entry.id):
+            raise InputError("This draft is open. Close its editor first.")
+        whose = f" for {entry.customer}" if entry.customer else ""
+        if dialogs.ask(self, f"Delete the draft{whose}?", "This cannot be undone.", "Delete"):
+            self._register.delete_draft(entry.id)
+
+    def _back_up(self) -> None:
+        name = dialogs.file_name(f"Tokenworth quotes {datetime.date.today()}", ".sqlite")
+        with reported(self):
+            write = partial(backups.back_up, self._register)
+            if written := dialogs.save_somewhere(self, "Back up the register", name, _BACKUPS, write):
+                self.notice.say(
+                    f"Backed up to {written.name}. It holds your costs and notes, so keep it private."
+                )
+
+    def _restore(self) -> None:
+        for path in dialogs.choose_files(self, "Restore from a backup", f"{_BACKUPS};;All files (*)"):
+            with reported(self):
+                dialogs.tell(self, backups.restore(self._register, path).summary)
+        self.refresh()

@@ -1,0 +1,141 @@
+"""Under the editor's pages: discounts and the total, and what only the seller sees."""
+
+from collections.abc import Callable
+from decimal import Decimal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGroupBox, QMenu, QPushButton, QWidget
+
+from tokenworth import words
+from tokenworth.errors import InputError, TokenworthError
+from tokenworth.quotes import money, wording
+from tokenworth.quotes.edits import with_value
+from tokenworth.quotes.margin import margins_of, priced_to
+from tokenworth.quotes.winning import Standing, standing_of
+from tokenworth_desktop.quotes.draft import Draft
+from tokenworth_desktop.quotes.fields import Field, in_words
+from tokenworth_desktop.quotes.live import Live
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.editors import NumberEdit
+from tokenworth_desktop.widgets.labels import Label, ShortLabel, button
+from tokenworth_desktop.widgets.layouts import column, row
+
+_NO_COST = "Type your cost on a line to see the margin, or to price to one."
+_UNFINISHED = "The margin shows once the quote adds up."
+
+
+class TotalBar(QWidget):
+    def __init__(self, draft: Draft) -> None:
+        super().__init__()
+        self._draft = draft
+        self._boxes = [Field(draft, (key,)).editor for key in ("discount", "discount_amount")]
+        for box, width in zip(self._boxes, (64, 96), strict=True):
+            box.setFixedWidth(width)
+        self.label, self.total = ShortLabel("", "muted"), Label(scale=1.3, bold=True)
+        self.label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.total.setAccessibleName("Total")
+        share, amount = self._boxes
+        labels = Label("Overall discount", "muted"), Label("and", "muted")
+        self.setLayout(row(labels[0], share, labels[1], amount, self.label, self.total, grow=self.label))
+        draft.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        quote, totals = self._draft.value, self._draft.totals
+        self._boxes[1].set_unit(quote.currency)
+        for box in self._boxes:
+            box.setEnabled(not self._draft.locked)
+        self.label.setText(wording.total_label(quote, totals.leading) if totals else "Total")
+        self.total.setText(money.amount(totals.leading.total, quote.currency) if totals else words.UNKNOWN)
+
+
+class SellerPanel(QGroupBox):
+    """Cost, margin and how the offer fares in the business case."""
+
+    def __init__(self, draft: Draft, selected_line: Callable[[], int]) -> None:
+        super().__init__("For you alone: never in the customer's copy")
+        self._draft, self._selected_line = draft, selected_line
+        self.margin = Label(wrap=True)
+        self._target = NumberEdit("Margin to price to", "share", exact=True)
+        self._target.setPlaceholderText("Percent")
+        self._target.setFixedWidth(68)
+        self._target.returnPressed.connect(self._price)
+        self._pricing = QPushButton("&Price to")
+        self._pricing.setMenu(menu := QMenu(self._pricing))
+        menu.addAction("This margin on every line", self._price)
+        menu.addAction("This margin on the selected line", lambda: self._price(selected=True))
+        menu.addAction("This markup on every line's cost", lambda: self._price(markup=True))
+        self.standing = Label(wrap=True)
+        self._winning: Decimal | None = None
+        self._win = button("", self._give_winning_discount)
+        self._live = Live(self, standing_of, pause_ms=150)
+        self._live.answered.connect(self._show_standing)
+        first = row(self.margin, self._target, self._pricing, spacing=6, grow=self.margin)
+        self.setLayout(column(first, row(self.standing, self._win, grow=self.standing), spacing=4, margin=8))
+        self.standing.hide()
+        self._win.hide()
+        draft.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        draft = self._draft
+        self._show_margin()
+        for each in (self._target, self._pricing):
+            each.setEnabled(not draft.locked)
+        if self._live.ask(draft.value if draft.totals and draft.value.case_text else None):
+            self._win.setEnabled(False)
+            # Two lines, as the answer will be, so that the page above does not jump.
+            waiting = "Working out the business case…\n" if self._live.pending else ""
+            self.standing.say(waiting, "muted")
+            self._win.setVisible(self._live.pending and not self._win.isHidden())
+
+    def _show_margin(self) -> None:
+        quote, totals = self._draft.value, self._draft.totals
+        margins = margins_of(quote, totals) if totals else None
+        if not (totals and margins and margins.whole):
+            costed = any(line.unit_cost is not None for line in quote.lines if not line.optional)
+            self.margin.say(_UNFINISHED if costed else _NO_COST, "muted")
+            return
+        whole = margins.whole
+        parts = [
+            f"Cost {money.figure(whole.cost, quote.currency)}",
+            f"Profit {money.figure(whole.profit, quote.currency)}",
+        ]
+        parts += [
+            f"{name} {words.percent(float(share), 3)}"
+            for name, share in (("Margin", whole.margin), ("Markup", whole.markup))
+            if share is not None
+        ]
+        notes = [f"Without {words.plural(len(margins.without_cost), 'line')} of unknown cost."] * bool(
+            margins.without_cost
+        )
+        if any(each.periods and each.lines[0].index in margins.by_line for each in totals.charges):
+            notes.append("Recurring lines count over their term.")
+        self.margin.say(
+            "\n".join(filter(None, ("  ·  ".join(parts), " ".join(notes)))),
+            "error" if whole.profit < 0 else "text",
+        )
+
+    def _show_standing(self, answer: Standing | TokenworthError) -> None:
+        self._winning = answer.discount if isinstance(answer, Standing) and not self._draft.locked else None
+        if isinstance(answer, Standing):
+            self.standing.say(answer.sentence, "accent" if answer.wins else "warning")
+        else:
+            self.standing.say(in_words(answer), "warning")
+        self._win.setText(f"Give {money.percentage(self._winning)}" if self._winning else "")
+        self._win.setVisible(self._winning is not None)
+        self._win.setEnabled(True)
+
+    def _give_winning_discount(self) -> None:
+        self._draft.apply(with_value(self._draft.value, ("discount",), self._winning))
+
+    def _price(self, *, selected: bool = False, markup: bool = False) -> None:
+        quote = self._draft.value
+        lines = [at for at in range(len(quote.lines)) if not selected or at == self._selected_line()]
+        try:
+            share = self._target.value()
+            if share is None:
+                raise InputError("Type the percentage first, in the box beside the button.")
+            self._draft.apply(priced_to(quote, share, lines, markup=markup))
+        except InputError as error:
+            dialogs.tell(self, in_words(error))
