@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QDialog, QLineEdit
 
 from price_server import no_server
 from tokenworth.catalog import Measurement, System, load_catalog, own
@@ -230,3 +230,6 @@ def test_updating_offline_offers_another_try(browser, server, qtbot, monkeypatch
     qtbot.waitUntil(lambda: "up to date" in visible_text(dialog))
     click(dialog, "Close")
     assert [row[4] for row in cells(browser)] == ["US$0.44"]
+    start = browser.parent()
+    click(browser, "Close")
+    assert not start.has_case and not any(each.isVisible() for each in start.findChildren(QDialog))

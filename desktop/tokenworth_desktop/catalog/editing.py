@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from tokenworth.catalog import Record, own
+from tokenworth.errors import TokenworthError
 from tokenworth.words import listed, plural
 from tokenworth_desktop.session import Session
 from tokenworth_desktop.widgets import dialogs
@@ -19,14 +20,14 @@ def save_row(parent: QWidget, session: Session, row: Record, earlier: Record | N
     detail = "To keep both, give this one another name."
     if lost and not dialogs.ask(parent, f'You already have "{lost[0].title}".', detail, "Replace it"):
         return False
-    _change(session, "Catalog edit", [row], [earlier] if earlier else [])
+    change_catalog(session, "Catalog edit", [row], [earlier] if earlier else [])
     return True
 
 
 def delete_rows(parent: QWidget, session: Session, rows: Sequence[Record]) -> None:
     detail = "Cases keep the figures that they were saved with. A bundled row of the same name comes back."
     if dialogs.ask(parent, f"Delete {_named(rows)} from your catalog?", detail, "Delete"):
-        _change(session, "Catalog deletion", [], rows)
+        change_catalog(session, "Catalog deletion", [], rows)
 
 
 def import_rows(parent: QWidget, session: Session) -> str:
@@ -36,7 +37,7 @@ def import_rows(parent: QWidget, session: Session) -> str:
         lost = own.replaced_by(rows)
         question = f"{path.name} has other figures for {_named(lost)}."
         if not lost or dialogs.ask(parent, question, "Importing it replaces yours.", "Import"):
-            _change(session, "Catalog import", rows, [])
+            change_catalog(session, "Catalog import", rows)
             return f"Read {plural(len(rows), 'row')} from {path.name}."
     return ""
 
@@ -50,16 +51,22 @@ def export_rows(parent: QWidget) -> str:
     return f"Saved your rows of every table as {path.name}." if path else ""
 
 
-def _change(session: Session, label: str, added: Sequence[Record], removed: Sequence[Record]) -> None:
+def change_catalog(
+    session: Session, label: str, added: Sequence[Record], removed: Sequence[Record] = ()
+) -> None:
     before = own.snapshot()
     own.add_rows(added, instead_of=removed)
     after = own.snapshot()
     session.apply(
-        session.case,
-        label,
-        on_undo=lambda: own.restore(before, undoing=after),
-        on_redo=lambda: own.restore(after, undoing=before),
+        session.case, label, on_undo=lambda: _go_back(before, after), on_redo=lambda: _go_back(after, before)
     )
+
+
+def _go_back(wanted: own.Snapshot, undone: own.Snapshot) -> None:
+    try:
+        own.restore(wanted, undoing=undone)
+    except TokenworthError as error:
+        dialogs.tell(None, "Your catalog was not changed.", str(error))
 
 
 def _named(rows: Sequence[Record]) -> str:

@@ -19,7 +19,7 @@ from tokenworth_desktop.widgets.labels import Label, Link, tip
 from tokenworth_desktop.widgets.layouts import STRETCH, column, row
 
 DATES = ("as_of", "measured_on")
-_PRECISIONS = ("BF16", "FP16", "FP8", "FP4", "MXFP4", "NVFP4", "INT8", "INT4")
+_PRECISIONS = ["BF16", "FP16", "FP8", "FP4", "MXFP4", "NVFP4", "INT8", "INT4"]
 _CHOICES: dict[str, Callable[[], Choices]] = {
     "accelerator": lambda: as_choices(list(load_catalog().accelerators)),
     "currency": lambda: as_choices(currencies()),

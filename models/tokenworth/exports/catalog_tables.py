@@ -18,8 +18,8 @@ _SEARCHED = (
     "country", "region", "precision", "engine", "source", "notes",
 )  # fmt: skip
 _REMARKS = {
-    "price_kind": "Kind of price", "rated_w_basis": "Basis of the rated power", "instance": "Instance", "engine": "Engine",
-    "layout": "Layout", "flag": "Caution",
+    "price_kind": "Kind of price", "rated_w_basis": "Basis of the rated power", "instance": "Instance",
+    "engine": "Engine", "layout": "Layout", "flag": "Caution",
 }  # fmt: skip
 _STALE_NOTE = f'"Check" marks a price that is undated or over {STALE_AFTER_DAYS} days old.'
 
