@@ -170,12 +170,12 @@ def _read(file: Path, options: dict[str, Any]) -> "Found":
     from tokenworth.importers.questions import Answers
     from tokenworth.importers.reading import read_file
 
-    given = {each.name: options.get(each.name) for each in fields(Answers)}
+    given = {each.name: options[each.name] for each in fields(Answers) if each.name in options}
     given |= {"columns": _columns(options["column"] or ()), "currency": _currency(options["currency"])}
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=1)
-        return read_file(file, Answers(**given), lambda share: bar.update(task, completed=share))  # type: ignore[arg-type]
+        return read_file(file, Answers(**given), lambda share: bar.update(task, completed=share))
 
 
 def _currency(code: str | None) -> str | None:
@@ -199,9 +199,9 @@ def _columns(pairs: Sequence[str]) -> dict[str, str]:
 
 
 def _show(found: "Found") -> None:
-    from tokenworth.importers.previews import notes_on, table_of
+    from tokenworth.importers.previews import notes_on, skipped_in_words, table_of
 
     print_table(table_of(found))
-    lines = [*notes_on(found), *(f"Skipped: {each}" for each in found.skipped)]
+    lines = [*notes_on(found), *skipped_in_words(found, most=20)]
     if lines:
         print("", *lines, sep="\n")

@@ -9,12 +9,13 @@ from tokenworth.catalog import Measurement, load_catalog
 from tokenworth.catalog.records import Record
 from tokenworth.errors import InputError
 from tokenworth.importers.benchmarks.runs import Benchmark, RunChoices, measurements_of
-from tokenworth.importers.price_rows import PriceChoices, catalog_rows
-from tokenworth.importers.prices import PriceList
+from tokenworth.importers.prices.offers import PriceList
+from tokenworth.importers.prices.to_catalog import PriceChoices, catalog_rows
 from tokenworth.importers.recognition import Found
 from tokenworth.importers.usage.summary import Usage
 from tokenworth.importers.usage.to_case import BASELINE, UsageChoices, monthly_usd, with_usage, workloads_of
 from tokenworth.plan.currency import rate_into
+from tokenworth.progress import Progress, unwatched
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,18 @@ def outcome_of(found: Found, choices: Choices, case: Case | None) -> Outcome:
     return Outcome(after, (), _usage_changes(found, choices, case, after))
 
 
+def first_case(
+    usage: Usage, choices: Choices, model: str, region: str, progress: Progress = unwatched
+) -> Case:
+    """A new case that sets this usage against the cheapest ways to run an open model."""
+    from tokenworth.analysis.start import first_comparison
+
+    workload = workloads_of(usage, choices)[0]
+    return with_usage(
+        first_comparison(f"Our usage on {model}", model, region, workload, progress=progress), usage, choices
+    )
+
+
 def _unusable(rows: Sequence[Measurement]) -> list[str]:
     catalog = load_catalog()
     unknown = {row.model for row in rows if not catalog.find_model(row.model)}
@@ -68,6 +81,10 @@ def _usage_changes(usage: Usage, choices: Choices, before: Case, after: Case) ->
     changes = [_described(workload) for workload in workloads]
     if before.workloads and not choices.keep_workloads:
         changes.append(f"This replaces {words.listed([each.name for each in before.workloads])}.")
+    if typed := [each.name for each in after.options if isinstance(getattr(each, "output_tps", None), float)]:
+        changes.append(
+            f"Check the throughput that you typed for {words.listed(typed)} against these requests."
+        )
     if after.demand.growth != before.demand.growth:
         changes.append(f"Growth becomes {words.percent(after.demand.growth)} a year.")
     if choices.baseline:

@@ -52,8 +52,11 @@ class Grid:
     def place(self) -> str:
         return f"{self.source}, sheet {self.sheet}" if self.sheet else self.source
 
+    def row_name(self, row: int) -> str:
+        return f"row {row + 1}"
+
     def row_place(self, row: int) -> str:
-        return f"{self.place}, row {row + 1}"
+        return f"{self.place}, {self.row_name(row)}"
 
     def cell_place(self, row: int, column: int) -> str:
         """'prices.xlsx, sheet Bids, cell D7', from positions that count from zero."""

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -168,7 +169,7 @@ def _spelling(cell: Value, quantity: Quantity) -> _Spelling | None:
         return None
     if cell.isdecimal():
         return _Spelling({".": float(cell), ",": float(cell)})
-    text = _SPREAD.sub("", " ".join(cell.split())).lstrip("='~≈").strip('"')
+    text = _SPREAD.sub("", " ".join(unicodedata.normalize("NFKC", cell).split())).lstrip("='~≈").strip('"')
     bracketed = text.startswith("(") and text.endswith(")")
     found = _FIGURE.fullmatch(text[1:-1] if bracketed else text)
     if not found or (found["scale"] == "%" and not quantity.share):

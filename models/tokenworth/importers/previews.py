@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from tokenworth import words
 from tokenworth.exports.shapes import Cell, Column, Row, Table
 from tokenworth.importers.benchmarks.runs import Benchmark, Run, run_columns, short_name
-from tokenworth.importers.price_rows import likely_currency
-from tokenworth.importers.prices import Offer, PriceList
+from tokenworth.importers.prices.offers import Offer, PriceList
+from tokenworth.importers.prices.to_catalog import likely_currency
 from tokenworth.importers.recognition import Found
 
 if TYPE_CHECKING:
@@ -86,6 +86,11 @@ def notes_on(found: Found) -> list[str]:
         note = f"No price in {words.plural(unpriced, 'row')}: left out of the catalog, not counted as free."
         return [*found.notes, *[note] * bool(unpriced)]
     return [*_usage_notes(found), *found.notes]
+
+
+def skipped_in_words(found: Found, most: int) -> list[str]:
+    more = len(found.skipped) - most
+    return [f"Skipped: {each}" for each in found.skipped[:most]] + [f"Skipped: {more:,} more."] * (more > 0)
 
 
 def _runs_named(numbers: list[str], found: Benchmark) -> str:

@@ -23,10 +23,19 @@ class Answers:
     throughput: Literal["output", "total", "user"] | None = None
     per: Literal["gpu", "instance", "million", "thousand", "token"] | None = None
     price_as: str | None = None
+    pick_columns: bool = False
     columns: Mapping[str, str] = field(default_factory=dict)
 
 
 UNANSWERED = Answers()
+_SUBJECTS = {
+    "decimal": "Decimal mark",
+    "dates": "First in a date",
+    "sheet": "Sheet",
+    "cached": "Input includes cached tokens",
+    "throughput": "Tokens a second counts",
+    "per": "The price is for",
+}
 KINDS = {
     "usage": "Usage log",
     "benchmark": "Throughput table",
@@ -48,6 +57,10 @@ class Question(InputError):
         self.ask = ask
         self.key = key
         self.choices = choices
+
+    @property
+    def subject(self) -> str:
+        return _SUBJECTS[self.key]
 
 
 class UnknownColumns(InputError):

@@ -1,5 +1,6 @@
 """Recognises a file or pasted text by what it holds, and reads it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -21,6 +22,7 @@ MAX_LOG_MEGABYTES = 4000
 # Below this, a log is read sooner than pandas is loaded.
 _STREAMED_FROM_BYTES = 1_000_000
 _HEAD_CHARACTERS = 250_000
+_HEAD_LINES = 300
 
 
 class HandledElsewhere(InputError):
@@ -39,29 +41,41 @@ def read_file(path: Path | str, answers: Answers = UNANSWERED, progress: Progres
         return from_grids(grids.read_grids(path, progress), answers)
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         head = file.read(_HEAD_CHARACTERS)
-    if documents.is_json(head):
+    if documents.is_json(_unfenced(head)):
         return read_pasted(read_text(path, documents.MAX_MEGABYTES), answers, progress, source=path.name)
-    if path.stat().st_size > _STREAMED_FROM_BYTES and answers.kind in (None, "usage"):
-        grid = grids.text_grid(head, path.name, partial=True)
-        found = formats.usage_table(grid, answers)
-        if (
-            found
-            and formats.has_tokens(found[0])
-            and grid.separator
-            and not throughput_table_in(grid, answers)
-        ):
-            from tokenworth.importers.usage import stream, tally
-
-            table = stream.with_date_order(found[0], path)
-            return tally.tally(table, found[1], stream.pieces_of(path, table, progress))
-        if found and path.stat().st_size > grids.MAX_MEGABYTES * 1e6:
-            raise needs_columns(grid, answers)
+    if path.stat().st_size > _STREAMED_FROM_BYTES:
+        start = "".join(head.splitlines(keepends=True)[:_HEAD_LINES])
+        if usage := _long_log(path, grids.text_grid(start, path.name, partial=True), answers, progress):
+            return usage
     return read_pasted(read_text(path, grids.MAX_MEGABYTES), answers, progress, source=path.name)
+
+
+def _long_log(path: Path, head: grids.Grid, answers: Answers, progress: Progress) -> "Found | None":
+    """None if the file is small enough to be something else."""
+    found = formats.usage_table(head, answers) if answers.kind in (None, "usage") and head.separator else None
+    if (
+        found
+        and formats.has_tokens(found[0])
+        and not (answers.pick_columns or throughput_table_in(head, answers))
+    ):
+        from tokenworth.importers.usage import stream, tally
+
+        table = stream.with_date_order(found[0], path)
+        return tally.tally(table, found[1], stream.pieces_of(path, table, progress))
+    if found and path.stat().st_size > grids.MAX_MEGABYTES * 1e6:
+        export = None if answers.pick_columns else formats.export_with_tokens(found[0])
+        raise (
+            InputError(f"has no token counts. Import {export}.", place=path.name)
+            if export
+            else needs_columns(head, answers)
+        )
+    return None
 
 
 def read_pasted(
     text: str, answers: Answers = UNANSWERED, progress: Progress = unwatched, *, source: str = grids.PASTED
 ) -> Found:
+    text = _unfenced(text)
     if not text.strip():
         raise InputError("is empty.", place=source)
     if "\0" in text[:_HEAD_CHARACTERS]:
@@ -73,6 +87,11 @@ def read_pasted(
     if "│" in text and (records := aiperf.metric_records(aiperf.printed_grid(text, source), answers)):
         return benchmark_of(source, aiperf.EITHER_TOOL, map(aiperf.aiperf_run, records))
     return from_grids([grids.text_grid(text, source)], answers)
+
+
+def _unfenced(text: str) -> str:
+    """Text copied from a chat or a README may come between lines of backticks."""
+    return re.sub(r"(?m)^```\w*\s*?$", "", text) if text.startswith("```") else text
 
 
 def _from_records(records: Iterable[Record], source: str, answers: Answers) -> Found:

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from tokenworth import words
 from tokenworth.errors import InputError
-from tokenworth.importers import grids, prices
+from tokenworth.importers import grids
 from tokenworth.importers.benchmarks import aiperf
 from tokenworth.importers.benchmarks import table as throughput
 from tokenworth.importers.benchmarks.llama_bench import llama_bench
 from tokenworth.importers.benchmarks.runs import Benchmark, benchmark_of, with_runs
 from tokenworth.importers.grids import Grid
-from tokenworth.importers.prices import PriceList
+from tokenworth.importers.prices import api_prices, gpu_rates, systems
+from tokenworth.importers.prices.offers import PriceList, offers_in
 from tokenworth.importers.questions import KINDS, Answers, Question, UnknownColumns
 from tokenworth.importers.tables import Table, chosen_sheets, find_table
 from tokenworth.importers.usage import formats
@@ -22,9 +23,13 @@ if TYPE_CHECKING:
     from tokenworth.importers.usage.summary import Usage
 
 Found: TypeAlias = "Usage | Benchmark | PriceList"
-ROLES = {"usage": formats.ROLES, "benchmark": throughput.ROLES, **prices.ROLES}
+_PRICE_LIST = "price list"
+# In the order in which they are tried: every list has names and prices.
+_PRICE_LISTS = {"api-prices": api_prices, "gpu-rates": gpu_rates, "systems": systems}
+_READERS = {"usage": formats, "benchmark": throughput, **_PRICE_LISTS}
+ROLES = {kind: reader.ROLES for kind, reader in _READERS.items()}
 # The roles that a column picker offers, with their labels; those that a kind needs come first.
-PICKED_ROLES = {"usage": formats.PICKED_ROLES, "benchmark": throughput.PICKED_ROLES, **prices.PICKED_ROLES}
+PICKED_ROLES = {kind: reader.PICKED_ROLES for kind, reader in _READERS.items()}
 NEEDED_ROLES = {"usage": 3, "benchmark": 1, "systems": 2, "gpu-rates": 2, "api-prices": 3}
 
 
@@ -33,8 +38,10 @@ def from_grids(sheets: Sequence[Grid], answers: Answers) -> Found:
     if not filled:
         raise InputError("is empty.", place=sheets[0].source if sheets else "The workbook")
     readers = [(grid, reader) for grid in filled if (reader := _reader_for(grid, answers))]
-    if not readers:
-        raise needs_columns(max(filled, key=lambda grid: len(grid.rows)), answers)
+    if not readers or answers.pick_columns:
+        raise needs_columns(
+            max([grid for grid, _ in readers] or filled, key=lambda grid: len(grid.rows)), answers
+        )
     if len(readers) > 1 and not all(reader.is_prices for _, reader in readers):
         choices = {grid.sheet: grid.sheet for grid, _ in readers}
         ask = "more than one sheet could be imported. Which one?"
@@ -46,6 +53,11 @@ def from_grids(sheets: Sequence[Grid], answers: Answers) -> Found:
     if lists:
         return replace(lists[0], offers=[offer for each in lists for offer in each.offers], skipped=skipped)
     return replace(found[0], skipped=skipped)
+
+
+def has_guessed_columns(found: Found) -> bool:
+    """Whether it came from a table of nobody's format, whose columns the user may want to correct."""
+    return found.format in (formats.ANY_LOG.name, throughput.FORMAT, _PRICE_LIST)
 
 
 @dataclass(frozen=True)
@@ -94,30 +106,31 @@ def throughput_table_in(grid: Grid, answers: Answers) -> Table | None:
 
 def _is_api_prices(prices_read: Table, usage_read: Table) -> bool:
     """Under the headings Date, Model, Input and Output there may be either prices or token counts."""
-    same_column = prices_read.columns["price"] == usage_read.columns["output"]
-    return same_column and prices.is_api_priced(prices_read)
+    same_column = prices_read.columns.get("output_price") == usage_read.columns["output"]
+    return same_column and api_prices.looks_priced(prices_read)
 
 
 def _price_table(grid: Grid, answers: Answers) -> tuple[str, Table] | None:
-    for kind, roles in prices.ROLES.items():
-        table = find_table(grid, roles, answers) if answers.kind in (None, kind) else None
-        if table and prices.is_price_table(kind, table):
+    for kind, reader in _PRICE_LISTS.items():
+        table = find_table(grid, reader.ROLES, answers) if answers.kind in (None, kind) else None
+        if table and reader.fits(table):
             return kind, table
     return None
 
 
 def _price_list(kind: str, table: Table) -> PriceList:
-    offers = prices.offers_in(kind, table)
+    offers = offers_in(kind, table, _PRICE_LISTS[kind].columns_of(table))
     if not offers:
         raise InputError("has headings but no rows.", place=table.grid.place)
-    return PriceList(table.grid.source, "price list", offers, skipped=table.skipped)
+    return PriceList(table.grid.source, _PRICE_LIST, offers, skipped=table.skipped)
 
 
 def _usage(table: Table, known: formats.UsageFormat) -> "Usage":
     from tokenworth.importers.usage.pieces import whole_table
     from tokenworth.importers.usage.tally import tally
 
-    return tally(table, known, [whole_table(table)])
+    usage = tally(table, known, [whole_table(table)])
+    return replace(usage, skipped=[*table.skipped, *usage.skipped])
 
 
 def _cost_only(table: Table, export: str) -> InputError:

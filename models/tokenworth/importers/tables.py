@@ -1,39 +1,29 @@
 """A table found in a grid: its header, its rows without titles and totals, and its columns by role."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 from tokenworth.errors import InputError, suggestion
-from tokenworth.importers.currency_signs import SHARED_SIGNS, currency_in, currency_of, without_currency
+from tokenworth.importers.currency_signs import SHARED_SIGNS, currency_in, currency_of
 from tokenworth.importers.date_cells import DateColumn
 from tokenworth.importers.grids import Grid, Value, cell_text, column_letter, read_grids
+from tokenworth.importers.headings import Roles, named_columns, wanted_keys
 from tokenworth.importers.number_cells import NUMBER, Amount, NumberColumn, Quantity, is_figure, proven_mark
 from tokenworth.importers.questions import UNANSWERED, Answers, DecimalMark, Question, UnknownColumns
 from tokenworth.words import listed
 
-# For each role, the headings that mean it, best first. The role's own name always counts.
-Roles = Mapping[str, Sequence[str]]
 HEADER_WITHIN_ROWS = 50
 _TOTAL = re.compile(
     r"(grand |sub-? ?)?totals?\b.*|.* (sub-?)?total:?|(sum|summe|gesamt(summe)?|average|totaal|合計):?",
     re.IGNORECASE,
 )
-_RULE = re.compile(r"[-=:+_ ]{3,}")
-
-
-@lru_cache(maxsize=4096)
-def heading_key(heading: str) -> str:
-    """A heading without its letter case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
-
-
-def spellings(text: str) -> tuple[str, ...]:
-    """Headings for a role, written with spaces between them and underscores within them."""
-    return tuple(text.split())
+_RULE = re.compile(r"[-=:+_ ]{3,}|```\w*")
+_UNIT = re.compile(r"%|k?w|m?s|sec|gb|tokens|years|months|utc|(per |\S*/)\D+", re.IGNORECASE)
 
 
 def is_total(label: str) -> bool:
@@ -52,13 +42,26 @@ class Table:
 
     @cached_property
     def headings(self) -> list[str]:
-        return [cell_text(cell) for cell in self.grid.rows[self.header_row]]
+        names = [cell_text(cell) for cell in self.grid.rows[self.header_row]]
+        return [
+            f"{name} ({unit})" if unit else name
+            for name, unit in zip_longest(names, self._units, fillvalue="")
+        ]
+
+    @cached_property
+    def _units(self) -> list[str]:
+        """The row below the header, if it holds nothing but units."""
+        below = [
+            cell_text(cell).strip("()[]") for row in self.grid.rows[self.header_row + 1 :][:1] for cell in row
+        ]
+        only_units = all(text in ("", "-") or _UNIT.fullmatch(text) or currency_of(text) for text in below)
+        return below if only_units and set(below) - {"", "-"} else []
 
     @cached_property
     def rows(self) -> list[int]:
         """The grid's rows that hold data. Totals and notes are listed in `skipped`."""
         kept: list[int] = []
-        for row in range(self.header_row + 1, len(self.grid.rows)):
+        for row in range(self.header_row + 1 + bool(self._units), len(self.grid.rows)):
             cells = self.grid.rows[row]
             filled = [cell for cell in cells if cell != ""]
             if not filled or cells == self.grid.rows[self.header_row]:
@@ -79,6 +82,9 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def __bool__(self) -> bool:
+        return True
 
     def has(self, *roles: str) -> bool:
         return all(role in self.columns for role in roles)
@@ -215,11 +221,11 @@ def only_sheet(tables: Sequence[Table]) -> Table:
 
 def find_table(grid: Grid, roles: Roles, answers: Answers = UNANSWERED) -> Table | None:
     """The header is the row that names the most roles, or else the first widest row of words."""
-    candidates = []
+    candidates, keys = [], wanted_keys(roles, answers.columns)
     for row, cells in enumerate(grid.rows[:HEADER_WITHIN_ROWS]):
         words = [cell for cell in cells if isinstance(cell, str) and cell and not is_figure(cell)]
         if words:
-            named = _named_columns([cell_text(cell) for cell in cells], roles, answers.columns)
+            named = named_columns(cells, keys)
             candidates.append((len(named) if len(named) > 1 else 0, len(words), -row, named))
     if not candidates:
         return None
@@ -232,21 +238,3 @@ def find_table(grid: Grid, roles: Roles, answers: Answers = UNANSWERED) -> Table
             column = [*map(column_letter, range(len(table.headings)))].index(wanted.upper())
             table.columns = {each: at for each, at in table.columns.items() if at != column} | {role: column}
     return table
-
-
-def _named_columns(headings: Sequence[str], roles: Roles, picked: Mapping[str, str]) -> dict[str, int]:
-    """Whole headings are matched first, then headings without their unit or currency: "Price (US$)"."""
-    whole = [heading_key(heading) for heading in headings]
-    bare = [heading_key(without_currency(re.sub(r"[(\[].*?[)\]]", "", heading))) for heading in headings]
-    wanted: dict[str, Sequence[str]] = {role: (picked[role],) for role in roles if picked.get(role)}
-    wanted |= {role: (*names, role) for role, names in roles.items() if role not in picked}
-    columns: dict[str, int] = {}
-    for keys in (whole, bare):
-        for role, names in wanted.items():
-            free = {
-                key: at for at, key in reversed(list(enumerate(keys))) if key and at not in columns.values()
-            }
-            found = next((free[key] for key in map(heading_key, names) if key in free), None)
-            if role not in columns and found is not None:
-                columns[role] = found
-    return columns

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from tokenworth.importers.benchmarks.runs import Run, cautions, precision_in, ratio, without_home
 from tokenworth.importers.documents import Record, at, number_at, text_at
 from tokenworth.importers.grids import Grid, cell_text
-from tokenworth.importers.number_cells import NumberColumn, is_figure, proven_mark
+from tokenworth.importers.headings import heading_key
+from tokenworth.importers.number_cells import Amount, NumberColumn, is_figure, proven_mark
 from tokenworth.importers.questions import Answers
-from tokenworth.importers.tables import heading_key
 
 EITHER_TOOL = "AIPerf or GenAI-Perf benchmark"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0, "sec": 1.0}
@@ -71,18 +71,20 @@ def aiperf_run(record: Record) -> Run | None:
 
 def metric_records(grid: Grid, answers: Answers) -> list[Record]:
     """The rows of a table of metrics, as the JSON would hold them. A metric that comes again begins a run."""
-    cells = list(_metric_cells(grid))
-    usual = proven_mark(cell for row in grid.rows[:200] for cell in row) or "."
-    amounts = NumberColumn(answer=answers.decimal, usual=lambda: usual).read(
-        [grid.rows[row][column] for row, column, *_ in cells],
-        lambda index: grid.cell_place(*cells[index][:2]),
-    )
     records: list[Record] = [{}]
-    for (_, _, name, unit, statistic), amount in zip(cells, amounts, strict=True):
+    for row, column, name, unit, statistic in _metric_cells(grid):
+        amount = _amount(grid, row, column, answers)
         if statistic in records[-1].get(name, {}):
             records.append({})
         records[-1].setdefault(name, {"unit": unit})[statistic] = amount and amount.value
     return [record for record in records if is_aiperf_result(record)]
+
+
+def _amount(grid: Grid, row: int, column: int, answers: Answers) -> Amount | None:
+    """Its columns mix several tables, so the rest of the file settles a cell such as 1,037."""
+    sample = (cell for cells in grid.rows[:200] for cell in cells)
+    reader = NumberColumn(answer=answers.decimal, usual=lambda: proven_mark(sample) or ".")
+    return reader.read([grid.rows[row][column]], lambda _: grid.cell_place(row, column))[0]
 
 
 def printed_grid(text: str, source: str) -> Grid:

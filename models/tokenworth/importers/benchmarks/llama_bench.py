@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from tokenworth.importers.benchmarks.runs import Benchmark, Run, precision_in, ratio
 from tokenworth.importers.date_cells import DateColumn, is_date
 from tokenworth.importers.grids import Grid
+from tokenworth.importers.headings import Roles, heading_key
 from tokenworth.importers.number_cells import COUNT, Quantity
 from tokenworth.importers.questions import Answers
-from tokenworth.importers.tables import Roles, Table, find_table, heading_key
+from tokenworth.importers.tables import Table, find_table
 
 _ROLES: Roles = {
     "speed": ("avg_ts", "t/s"),
@@ -22,6 +23,7 @@ _ROLES: Roles = {
     "test_time": (),
 }
 _RESULTS = {"testtime", "avgns", "stddevns", "avgts", "stddevts", "ts", "test", "nprompt", "ngen", "ndepth"}
+_DESCRIPTIONS = {"buildcommit", "buildnumber", "cpuinfo", "gpuinfo", "backends", "modeltype"}
 _TEST = re.compile(r"(?:pp(\d+))?\+?(?:tg(\d+))?(?:@d(\d+))?")
 _DEVICE = re.compile(r"Device \d+: ([^,(]+)")
 
@@ -85,7 +87,11 @@ def _tests(table: Table) -> list[_Test]:
     else:
         columns = (table.numbers(role, COUNT) for role in ("n_prompt", "n_gen", "n_depth"))
         sizes = [[each or 0 for each in row] for row in zip(*columns, strict=True)]
-    varied = [at for at, heading in enumerate(table.headings) if heading_key(heading) not in _RESULTS]
+    varied = [
+        at
+        for at, heading in enumerate(table.headings)
+        if heading_key(heading) not in _RESULTS | _DESCRIPTIONS
+    ]
     tests = []
     for index, speed in enumerate(table.numbers("speed", Quantity("a speed"))):
         cells, (prompt, answer, depth) = table.grid.rows[table.rows[index]], sizes[index]

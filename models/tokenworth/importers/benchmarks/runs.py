@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
+from typing import Any
 
 from tokenworth import words
 from tokenworth.catalog import Measurement, load_catalog
@@ -57,7 +58,7 @@ class Benchmark:
 
 @dataclass(frozen=True)
 class RunChoices:
-    """What the user says of all the runs. It overrides the file."""
+    """What the user says of all the runs. It corrects a file whose runs agree, and else fills their gaps."""
 
     model: str | None = None
     accelerator: str | None = None
@@ -103,13 +104,18 @@ def cautions(*, finished: float | None, failed: float | None, rate: float | None
 
 def measurements_of(benchmark: Benchmark, choices: RunChoices) -> list[Measurement]:
     """`InputError.path` names the choice that is missing."""
-    return [_measurement(run, benchmark, choices) for run in benchmark.runs]
-
-
-def _measurement(run: Run, benchmark: Benchmark, choices: RunChoices) -> Measurement:
-    values = {
-        key: each for fields in (run, choices) for key, each in vars(fields).items() if each is not None
+    said = {
+        each.name: value for each in fields(RunChoices) if (value := getattr(choices, each.name)) is not None
     }
+    agreed = {key for key in said if len({getattr(run, key) for run in benchmark.runs} - {None}) < 2}
+    rows = []
+    for run in benchmark.runs:
+        known = {key: value for key, value in vars(run).items() if value is not None and key not in agreed}
+        rows.append(_measurement(run, benchmark, said | known))
+    return rows
+
+
+def _measurement(run: Run, benchmark: Benchmark, values: dict[str, Any]) -> Measurement:
     for key, wanted in (("model", "model"), ("accelerator", "GPU"), ("accelerator_count", "number of GPUs")):
         if not values.get(key):
             problem = f"does not name the {wanted}. Say what it was."

@@ -7,10 +7,12 @@ from typing import Any
 from tokenworth.catalog import Measurement
 from tokenworth.errors import InputError
 from tokenworth.importers.benchmarks.runs import Benchmark, Run, RunChoices, measurements_of, without_home
+from tokenworth.importers.headings import Roles, spellings
 from tokenworth.importers.number_cells import COUNT, Quantity
 from tokenworth.importers.questions import UNANSWERED, Answers, Question
-from tokenworth.importers.tables import Roles, Table, read_table, spellings
+from tokenworth.importers.tables import Table, read_table
 
+FORMAT = "throughput table"
 _PER_SECOND = ("tokens/s", "tok/s", "tokens/sec", "tokens per second", "tps", "t/s")
 ROLES: Roles = {
     "output_tps": (
@@ -104,7 +106,7 @@ def throughput_table(table: Table) -> Benchmark:
             runs.append(run)
         else:
             skipped.append(f"{table.place(index)}: no output throughput.")
-    return Benchmark(table.grid.source, "throughput table", runs, skipped=skipped)
+    return Benchmark(table.grid.source, FORMAT, runs, skipped=skipped)
 
 
 def _settle_meanings(table: Table) -> None:

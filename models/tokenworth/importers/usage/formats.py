@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tokenworth.importers.grids import Grid
+from tokenworth.importers.headings import Roles, heading_key, spellings
 from tokenworth.importers.number_cells import Quantity
 from tokenworth.importers.questions import Answers
-from tokenworth.importers.tables import Roles, Table, find_table, heading_key, spellings
+from tokenworth.importers.tables import Table, find_table
 
 COST = Quantity("an amount of money", signed=True)
 # "input" may hold the cached tokens; "uncached" never does.
@@ -100,7 +101,7 @@ _FORMATS = (
         seconds_from_start=True,
     ),
 )  # fmt: skip
-_ANY_LOG = UsageFormat("Usage log")
+ANY_LOG = UsageFormat("Usage log")
 _COST_EXPORTS = {
     "amount_value": "OpenAI's usage export (completions_usage_….csv), under Usage, Export, Activity data",
     "token_type": "Anthropic's usage export (claude_api_tokens_….csv), from the Console's Usage page",
@@ -113,7 +114,7 @@ def usage_table(grid: Grid, answers: Answers) -> tuple[Table, UsageFormat] | Non
     if table is None:
         return None
     keys = set(map(heading_key, table.headings))
-    known = next((each for each in _FORMATS if keys.issuperset(map(heading_key, each.marks))), _ANY_LOG)
+    known = next((each for each in _FORMATS if keys.issuperset(map(heading_key, each.marks))), ANY_LOG)
     if known.roles:
         table = find_table(grid, {**ROLES, **known.roles}, answers) or table
     if table.has("input", "uncached") and (known.cached or "input" in answers.columns):

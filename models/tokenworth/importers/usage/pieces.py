@@ -25,7 +25,8 @@ class Cells(NamedTuple):
     codes: Indices
 
     def where(self, test: Callable[[Value], bool]) -> Flags:
-        return np.array([test(value) for value in self.distinct], dtype=bool)[self.codes]
+        passed = np.array([test(value) for value in self.distinct], dtype=bool)
+        return passed[self.codes] if passed.any() else np.zeros(len(self.codes), dtype=bool)
 
     def only(self, kept: Flags) -> "Cells":
         used, codes = np.unique(self.codes[kept], return_inverse=True)

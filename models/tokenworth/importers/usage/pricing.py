@@ -35,7 +35,7 @@ class Tariff:
             if tier.applies_to == "excess":
                 prices[OUTPUT] = below[OUTPUT]
             share = 1 - tier.above / request_length[long] if tier.applies_to == "excess" else 1
-            cost += (prices - below) * (tokens[:, long] * share).sum(axis=1)
+            cost += (prices - below) * (tokens.compress(long, axis=1) * share).sum(axis=1)
             below = prices
         return np.asarray(cost * self.factor / MILLION)
 

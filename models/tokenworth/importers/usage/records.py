@@ -6,20 +6,22 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from tokenworth.errors import InputError
 from tokenworth.importers.documents import Record, number_at, text_at
 from tokenworth.importers.grids import MAX_COLUMNS, Grid, Value, cell_text
 
 _LISTS = ("data", "results", "items", "logs", "records", "rows", "daily", "usage", "events")
 # Beneath these lie prompts, or the same tokens again by model and key.
 _NOT_OPENED = frozenset(("messages", "proxy_server_request", "breakdown", "choices", "model_map_information"))
+_BEDROCK_TOKENS = ("InputTokenCount", "OutputTokenCount")
 _DEEPEST = 4
 _LONGEST_TEXT = 200
 
 
 @dataclass(frozen=True)
 class RecordGrid(Grid):
-    def row_place(self, row: int) -> str:
-        return f"{self.source}, record {row}" if row else self.source
+    def row_name(self, row: int) -> str:
+        return f"record {row}" if row else "its fields"
 
     def cell_place(self, row: int, column: int) -> str:
         return f"{self.row_place(row)}, {cell_text(self.rows[0][column])}"
@@ -48,6 +50,10 @@ def record_grid(documents: Iterable[Record], source: str) -> tuple[RecordGrid, l
             add(fields)
     for fields in by_time.values():
         add(fields)
+    lacking = [metric for metric in _BEDROCK_TOKENS if metric not in columns]
+    if by_time and len(lacking) == 1:
+        problem = f"has no {lacking[0]}. Fetch that metric's Sum too, and put both answers in one file."
+        raise InputError(problem, place=source)
     notes = ["This is one page of a longer answer. Save all its pages in one file to count them all."] * more
     return RecordGrid(source, [list(columns), *rows]), notes
 

@@ -11,9 +11,10 @@ import numpy as np
 from tokenworth.errors import InputError
 from tokenworth.importers.date_cells import EPOCH, DateColumn, is_date
 from tokenworth.importers.grids import Value, cell_text
+from tokenworth.importers.headings import heading_key
 from tokenworth.importers.number_cells import COUNT, Quantity, is_figure, is_no_figure
 from tokenworth.importers.questions import Question
-from tokenworth.importers.tables import Table, heading_key, is_total
+from tokenworth.importers.tables import Table, is_total
 from tokenworth.importers.usage.formats import COST, UsageFormat
 from tokenworth.importers.usage.pieces import COUNT_ROLES, Cells, Flags, Floats, Piece
 
@@ -31,6 +32,7 @@ class Rows:
     seconds: Floats
     end_seconds: Floats
     tokens: Floats
+    used: Flags
     requests: Floats | None
     cost: Floats
 
@@ -44,6 +46,7 @@ class RowReader:
     def __init__(self, table: Table, known: UsageFormat) -> None:
         self.row_kind = "totals" if table.has("requests") else known.rows
         self.currencies: set[str] = set()
+        self.incomplete = 0
         self.left_out: Counter[str] = Counter()
         self.first_left_out: dict[str, int] = {}
         self._table, self._known = table, known
@@ -58,7 +61,7 @@ class RowReader:
         counts = {role: self._figures(piece, role) for role in COUNT_ROLES if role in piece.columns}
         seconds = self._times(piece, "date")
         tokens = self._classes(piece, counts)
-        used, undated = tokens.any(axis=0), np.isnan(seconds)
+        used, undated = tokens.sum(axis=0) > 0, np.isnan(seconds)
         failed = _matching(piece, "status", _FAILED) & ~used
         if self._known.seconds_from_start:
             failed = tokens[OUTPUT] == 0
@@ -68,11 +71,13 @@ class RowReader:
             return self.read(piece.without(undated | failed))
         if self.row_kind is None and used.any():
             self.row_kind = "requests" if _look_like_requests(seconds[used], tokens[:, used]) else "totals"
+        needed = [counts[role] for role in ("uncached", "input", "output", "requests") if role in counts]
+        self.incomplete += int((np.isnan(sum(needed)) & used).sum())
         requests = np.nan_to_num(counts["requests"]) if "requests" in counts else None
         if self.row_kind != "totals":
             requests = np.ones(len(seconds))
         ends = self._times(piece, "end") if self.row_kind == "totals" else np.empty(0)
-        return Rows(piece, seconds, ends, tokens, requests, self._cost(piece))
+        return Rows(piece, seconds, ends, tokens, used, requests, self._cost(piece))
 
     def _without(self, piece: Piece, dropped: Flags, why: str) -> Piece:
         if dropped.any():
@@ -134,8 +139,10 @@ class RowReader:
         for line, role in enumerate((first, "cached", "cache_write", "cache_write_1h", "output")):
             if role in counts:
                 np.fmax(counts[role], 0, out=tokens[line])
+        if first == "uncached" or counts.keys().isdisjoint(("cached", "cache_write", "cache_write_1h")):
+            return tokens
         reused = tokens[CACHED:OUTPUT].sum(axis=0)
-        if first == "uncached" or not reused.any():
+        if not reused.any():
             return tokens
         self._cached = self._cached or self._whether_included(piece, tokens, reused, counts.get("total"))
         if self._cached == "included":

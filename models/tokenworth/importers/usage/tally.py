@@ -30,11 +30,11 @@ _JUST_PAST_STANDARD_CONTEXT = 200_001
 _Key = tuple[str, str, str]
 
 
-def tally(table: Table, known: UsageFormat, pieces: Iterable[Piece], notes: Iterable[str] = ()) -> Usage:
+def tally(table: Table, known: UsageFormat, pieces: Iterable[Piece]) -> Usage:
     total = _Tally(table, known)
     for piece in pieces:
         total.add(piece)
-    return total.usage(list(notes))
+    return total.usage()
 
 
 class _Tally:
@@ -52,10 +52,11 @@ class _Tally:
         rows = self._reader.read(piece)
         if not len(rows.seconds):
             return
-        used = rows.tokens.any(axis=0)
+        used = rows.used
         self._first, self._last = min(self._first, rows.seconds.min()), max(self._last, rows.seconds.max())
-        self._first_used = rows.seconds.min(where=used, initial=self._first_used)
-        self._last_used = rows.seconds.max(where=used, initial=self._last_used)
+        times_used = rows.seconds[used]
+        self._first_used = times_used.min(initial=self._first_used)
+        self._last_used = times_used.max(initial=self._last_used)
         self._end = np.fmax.reduce(rows.end_seconds, initial=self._end)
         self._has_minutes = self._has_minutes or bool((rows.seconds % HOUR).any())
         if rows.requests is not None:
@@ -66,24 +67,28 @@ class _Tally:
             services[rows.matching("service", name) | rows.matching("speed", name)] = code
         services[rows.matching("batch", r"^(true|yes|1|wahr|vrai)$")] = _SERVICES.index("batch")
         self._add_hours(rows, services == _SERVICES.index("batch"))
-        lengths = self._request_lengths(rows)
         for key, members in _groups(rows, services, np.flatnonzero(used)):
-            self._add_use(key, rows, members, lengths[members])
+            self._add_use(key, rows, members)
 
-    def usage(self, notes: list[str]) -> Usage:
+    def usage(self) -> Usage:
         table, reader = self._table, self._reader
         uses = sorted((use for use, _ in self._uses.values()), key=lambda use: -use.tokens.sum())
         if not uses:
             raise InputError(
                 "has no rows with tokens. Export a period with some use.", place=table.grid.place
             )
+        notes = []
         dated = not self._known.seconds_from_start
         if self._known.rows is None and reader.row_kind == "requests":
             notes.append("Each row is taken as one request.")
+        if reader.incomplete:
+            notes.append(
+                f"A count is empty in {words.plural(reader.incomplete, 'row')}, so the totals may be low."
+            )
         if self._known.omits_quiet_days:
             notes.append("This export leaves out days without use, so it may cover more days than it shows.")
         skipped = [
-            f"{words.plural(count, 'row')} with {why}, first at {table.grid.row_place(reader.first_left_out[why])}."
+            f"{words.plural(count, 'row')} with {why}, first at {table.grid.row_name(reader.first_left_out[why])}."
             for why, count in reader.left_out.items()
         ]
         return Usage(
@@ -91,7 +96,7 @@ class _Tally:
             format=self._known.name,
             uses=uses,
             rhythm=rhythm_of(self._timeline()),
-            requests=None if self._requests is None else int(self._requests),
+            requests=int(self._requests) if self._requests else None,
             knows_requests=reader.row_kind != "events" and any(use.requests for use in uses),
             knows_cache=table.has("cached"),
             first_day=_day(self._first_used) if dated else None,
@@ -99,7 +104,7 @@ class _Tally:
             billed=self._billed,
             billed_currency=self._currency(),
             notes=notes,
-            skipped=[*table.skipped, *skipped],
+            skipped=skipped,
         )
 
     def _add_billed(self, rows: Rows) -> None:
@@ -127,29 +132,30 @@ class _Tally:
         return codes[0] if codes else self._table.answers.currency or shared
 
     def _add_hours(self, rows: Rows, batch: Flags) -> None:
-        hours = (rows.seconds // HOUR).astype(np.intp)
+        hours = (rows.seconds / HOUR).astype(np.intp)
         first = int(hours.min())
-        for counter, weights in zip(
-            self._hours, (rows.tokens[OUTPUT], rows.tokens[OUTPUT] * batch), strict=True
-        ):
-            sums = np.bincount(hours - first, weights)
+        output = rows.tokens[OUTPUT]
+        both = (np.bincount(hours - first, output), np.bincount(hours[batch] - first, output[batch]))
+        for counter, sums in zip(self._hours, both, strict=True):
             counter.update({first + int(hour): sums[hour] for hour in np.flatnonzero(sums)})
 
-    def _request_lengths(self, rows: Rows) -> Floats:
+    def _request_lengths(self, rows: Rows, members: Indices, tokens: Floats) -> Floats:
         """Zero where it is unknown: a total of many requests must never reach a long-context tier."""
         if rows.requests is None or self._reader.row_kind == "events":
-            return np.where(rows.matching("context", _LONG_CONTEXT), float(_JUST_PAST_STANDARD_CONTEXT), 0.0)
-        counted = rows.requests > 0
-        return np.asarray(rows.tokens[:OUTPUT].sum(axis=0) / np.where(counted, rows.requests, np.inf))
+            return np.where(
+                rows.matching("context", _LONG_CONTEXT)[members], _JUST_PAST_STANDARD_CONTEXT, 0.0
+            )
+        requests = rows.requests[members]
+        return np.asarray(tokens[:OUTPUT].sum(axis=0) / np.where(requests > 0, requests, np.inf))
 
-    def _add_use(self, key: _Key, rows: Rows, members: Indices, lengths: Floats) -> None:
+    def _add_use(self, key: _Key, rows: Rows, members: Indices) -> None:
         use, tariff = self._uses.get(key) or self._new_use(key)
-        tokens = rows.tokens[:, members]
+        tokens = rows.tokens.take(members, axis=1)
         use.tokens += tokens.sum(axis=1)
         use.requests += 0 if rows.requests is None else float(rows.requests[members].sum())
         if tariff:
             use.priced = use.tokens
-            use.cost += tariff.cost(tokens, lengths)
+            use.cost += tariff.cost(tokens, self._request_lengths(rows, members, tokens))
         elif (stated := rows.cost[members] > 0).any() and (rate := exchange_rate(self._currency(), "USD")):
             paid_for = tokens[:, stated].sum(axis=1)
             weights = paid_for * _USUAL_PRICE_RATIOS

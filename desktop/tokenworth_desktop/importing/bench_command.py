@@ -1,0 +1,60 @@
+"""Shows the command that would measure a workload, ready to copy."""
+
+from PySide6.QtGui import QFontDatabase, QGuiApplication
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
+
+from tokenworth.case.schema import Case
+from tokenworth.errors import InputError
+from tokenworth.importers.bench_command import INSTRUCTIONS, bench_command
+from tokenworth_desktop.importing.form import Form
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.editors import ChoiceEdit, TextEdit
+from tokenworth_desktop.widgets.labels import Label, button, heading
+
+
+def show_bench_command(parent: QWidget, session: Session) -> None:
+    if session.case.workloads:
+        BenchCommandDialog(parent, session.case, session.selected_workload).open()
+    else:
+        dialogs.tell(parent, "There is nothing to measure yet.", "Open a case, or describe your usage first.")
+
+
+class BenchCommandDialog(dialogs.Dialog):
+    def __init__(self, parent: QWidget, case: Case, selected: int) -> None:
+        super().__init__(parent, "Benchmark command", (720, 480))
+        self._case, self._form = case, Form()
+        if len(case.workloads) > 1:
+            names = [(workload.name, index) for index, workload in enumerate(case.workloads)]
+            workloads = ChoiceEdit("Workload", lambda: names)
+            workloads.show_value(selected, names[selected][0])
+            self._form.add("workload", workloads, selected)
+        self._form.add("model", TextEdit("The model, as the server names it"), case.model)
+        self._form.edited.connect(self._refresh)
+        self.command = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.command.setAccessibleName("Command")
+        self.command.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self._status = Label("", "muted", wrap=True)
+        self._copy = button("Copy", self._copy_command)
+        self.buttons.addButton(self._copy, QDialogButtonBox.ButtonRole.ActionRole)
+        title = heading("Ask the vendor to measure your workload")
+        how = Label(f"{INSTRUCTIONS} Drop that file on Tokenworth to size on it.", wrap=True)
+        self.lay_out(title, how, self._form, self.command, self._status, grow=self.command)
+        self._copy.setDefault(True)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        chosen = self._form.values()
+        try:
+            command = bench_command(
+                self._case, self._case.workloads[chosen.get("workload", 0)], chosen["model"]
+            )
+        except InputError:
+            command = ""
+        self.command.setPlainText(command)
+        self._copy.setEnabled(bool(command))
+        self._status.say("" if command else "Type the model's name.")
+
+    def _copy_command(self) -> None:
+        QGuiApplication.clipboard().setText(f"# {INSTRUCTIONS}\n{self.command.toPlainText()}\n")
+        self._status.say("Copied.")

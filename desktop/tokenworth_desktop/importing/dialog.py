@@ -1,0 +1,248 @@
+"""The import dialog: what was read, what the file cannot say, and what importing will change."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from tokenworth import words
+from tokenworth.case.schema import Case
+from tokenworth.errors import InputError, TokenworthError
+from tokenworth.importers import previews
+from tokenworth.importers.applying import Choices, Outcome, first_case, outcome_of
+from tokenworth.importers.grids import PASTED
+from tokenworth.importers.questions import Answers, Question
+from tokenworth.importers.reading import HandledElsewhere, read_file, read_pasted
+from tokenworth.importers.recognition import Found, NeedsColumns, has_guessed_columns
+from tokenworth.importers.usage.summary import Usage
+from tokenworth.plan.starting import new_case
+from tokenworth.progress import Progress
+from tokenworth_desktop.importing import committing
+from tokenworth_desktop.importing.choices import CHOOSE, choices_form
+from tokenworth_desktop.importing.form import Form
+from tokenworth_desktop.importing.picker import ColumnPicker
+from tokenworth_desktop.session import Session
+from tokenworth_desktop.theme import Tone
+from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.editors import ChoiceEdit
+from tokenworth_desktop.widgets.labels import Label, Link, ShortLabel
+from tokenworth_desktop.widgets.layouts import STRETCH, column, mend_tab_order, row, scrolling
+from tokenworth_desktop.widgets.table_view import TableView
+from tokenworth_desktop.widgets.worker import WorkBar, Worker
+
+_KINDS = (
+    "Exports, results and price lists (*.csv *.tsv *.txt *.log *.md *.json *.jsonl *.xlsx);;All files (*)"
+)
+_MOST_SKIPPED_SHOWN = 4
+
+
+def import_file(parent: QWidget, session: Session, path: Path | None = None) -> None:
+    for each in [path] if path else dialogs.choose_files(parent, "Import", _KINDS):
+        ImportDialog(parent, session, each).open()
+
+
+def import_pasted(parent: QWidget, session: Session) -> None:
+    copied = QGuiApplication.clipboard().mimeData()
+    files = [Path(url.toLocalFile()) for url in copied.urls() if url.isLocalFile()] if copied else []
+    if files or (copied and copied.text().strip()):
+        ImportDialog(parent, session, files[0] if files else copied.text()).open()
+    else:
+        dialogs.tell(
+            parent, "There is nothing to paste.", "Copy a table with its headings, or a benchmark's output."
+        )
+
+
+class ImportDialog(dialogs.Dialog):
+    """`source` is a file or pasted text."""
+
+    def __init__(self, window: QWidget, session: Session, source: Path | str) -> None:
+        super().__init__(window, "Import", (1000, 560))
+        self._window, self._session, self._source = window, session, source
+        self._name = source.name if isinstance(source, Path) else PASTED
+        self._answers = Answers()
+        self._found: Found | None = None
+        self._picker: ColumnPicker | None = None
+        self._questions, self._choices = Form(), Form()
+        self._questions.edited.connect(self._answer)
+        self.worker = Worker(self)
+        self.finished.connect(self.worker.cancel)
+        self._build()
+        self._read()
+
+    def _build(self) -> None:
+        self._bar = WorkBar(self.worker, "Reading…")
+        self._bar.cancelled.connect(self.reject)
+        self._title, self._notes = ShortLabel(self._name, scale=1.2, bold=True), Label("", "muted", wrap=True)
+        self._subtitle, self._outcome = ShortLabel("", "muted"), Label("", wrap=True)
+        self.table = TableView(scrolls=True, titled=False)
+        self.table.hide()
+        self._pick = Link("Choose the columns…", lambda: self._read(pick_columns=True))
+        self._fields = column(self._questions, self._choices, self._pick, STRETCH, spacing=10)
+        self._fields.setContentsMargins(0, 0, 4, 0)
+        self._side = scrolling(self._fields, on_paper=False)
+        self._side.setFixedWidth(290)
+        shown = column(self.table, self._notes, STRETCH)
+        shown.setStretch(0, 1000)
+        body = row(shown, self._side, spacing=18, grow=shown)
+        titles = column(self._title, self._subtitle, spacing=2)
+        self.lay_out(titles, self._bar, body, self._outcome, ok="Import", grow=body)
+
+    def _read(self, **changes: Any) -> None:
+        self._answers = answers = replace(self._answers, **changes)
+        self._found, source = None, self._source
+        self._pick.hide()
+        self._say("")
+
+        def read(progress: Progress) -> Found:
+            if isinstance(source, Path):
+                return read_file(source, answers, progress)
+            return read_pasted(source, answers, progress)
+
+        self.worker.start(read, self._show, self._stop)
+
+    def _show(self, found: Found) -> None:
+        self._found = found
+        self._title.setText(previews.headline(found))
+        self._subtitle.say(self._name)
+        self.table.show_table(previews.table_of(found))
+        self._notes.say(
+            "\n".join((*previews.notes_on(found), *previews.skipped_in_words(found, _MOST_SKIPPED_SHOWN)))
+        )
+        self._pick.setVisible(self._picker is None and has_guessed_columns(found))
+        earlier, self._choices = (
+            self._choices,
+            choices_form(found, self._session.case, self._answers.price_as),
+        )
+        self._choices.keep_edits_of(earlier)
+        self._choices.edited.connect(self._choose)
+        self._fields.replaceWidget(earlier, self._choices)
+        earlier.hide()
+        earlier.deleteLater()
+        self._choices.show()
+        self._side.setVisible(
+            bool(self._questions.editors or self._choices.editors or self._picker)
+            or not self._pick.isHidden()
+        )
+        mend_tab_order(self._choices)
+        self._preview()
+        self._focus_on(self._choices)
+
+    def _stop(self, error: TokenworthError) -> None:
+        self._clear()
+        if isinstance(error, HandledElsewhere) and isinstance(self._source, Path):
+            window, session, path = self._window, self._session, self._source
+            self.reject()
+            committing.hand_on(window, session, error.kind, path)
+        elif isinstance(error, Question) and error.key not in self._questions.editors:
+            choices = [(label, answer) for answer, label in error.choices.items()]
+            self._questions.add(error.key, ChoiceEdit(error.subject, lambda: choices, none=CHOOSE))
+            self._questions.editors[error.key].show()
+            self._questions.editors[error.key].setFocus()
+            self._say(f"{error.place}: {error.ask}", "warning")
+        elif isinstance(error, NeedsColumns) and self._picker is None:
+            self._picker = ColumnPicker(error)
+            self._picker.edited.connect(self._pick_columns)
+            self._fields.insertWidget(0, self._picker)
+            self._picker.show()
+            self._pick_columns()
+        else:
+            self._say(f"{error.place}: {error.ask}" if isinstance(error, Question) else str(error), "error")
+            self._pick.setVisible(
+                self._picker is None and isinstance(error, InputError) and ", cell " in error.place
+            )
+
+    def _clear(self) -> None:
+        self._found = None
+        self._title.setText(self._name)
+        self._subtitle.say("")
+        self._notes.say("")
+        self._choices.hide()
+        self._side.show()
+        self.table.show_table(self._picker.sample if self._picker else None)
+
+    def _pick_columns(self) -> None:
+        assert self._picker
+        self._answers = self._picker.answering(self._answers)
+        if missing := self._picker.missing:
+            self.worker.cancel()
+            self._clear()
+            self._say(
+                f"Say which column holds {words.listed([f'“{label}”' for label in missing])}.", "warning"
+            )
+        else:
+            self._read()
+
+    def _answer(self) -> None:
+        self._read(**self._questions.values())
+
+    def _choose(self, key: str) -> None:
+        editor = self._choices.editors[key]
+        if key == "price_as" and isinstance(editor, ChoiceEdit):
+            self._read(price_as=editor.value())
+        else:
+            self._preview()
+
+    def _preview(self) -> Outcome | None:
+        if self._found is None:
+            return None
+        try:
+            choices, start = self._chosen()
+            outcome = outcome_of(
+                self._found, choices, new_case("", *start, []) if start else self._session.case
+            )
+        except InputError as error:
+            self._choices.mark(error.path[0] if error.path else None)
+            self._say(str(error), "warning")
+            return None
+        self._choices.mark(None)
+        self._say("\n".join(outcome.changes), ready=True)
+        return outcome
+
+    def _chosen(self) -> tuple[Choices, tuple[str, str] | None]:
+        """The choices, and the model and country of a new case if none is open."""
+        values = self._choices.values()
+        values.pop("price_as", None)
+        start = (values.pop("open_model"), values.pop("region")) if "region" in values else None
+        if start and not start[1]:
+            raise InputError("Choose the country, for its currency, power price and tax.", path=("region",))
+        return Choices(**values), start
+
+    def _say(self, text: str, tone: Tone = "text", *, ready: bool = False) -> None:
+        self._outcome.say(text, tone)
+        assert self.ok
+        self.ok.setEnabled(ready)
+
+    def _focus_on(self, form: Form) -> None:
+        wanting = [editor for editor in form.editors.values() if getattr(editor, "marked", False)]
+        if wanting and self._picker is None:
+            wanting[0].setFocus()
+
+    def accept(self) -> None:
+        found, outcome = self._found, None if self.worker.busy else self._preview()
+        if outcome is None:
+            return
+        choices, start = self._chosen()
+        if isinstance(found, Usage) and start:
+            self._bar.label.setText("Finding the cheapest ways to run it…")
+            self._say("")
+            self.worker.start(
+                lambda progress: first_case(found, choices, *start, progress), self._finish, self._refuse
+            )
+        elif outcome.rows:
+            try:
+                committing.add_to_catalog(self._window, self._session, outcome.rows, self._name)
+            except TokenworthError as error:
+                self._refuse(error)
+            else:
+                super().accept()
+        elif outcome.case:
+            self._finish(outcome.case)
+
+    def _finish(self, case: Case) -> None:
+        self._session.apply(case, f"Import {self._name}")
+        super().accept()
+
+    def _refuse(self, error: TokenworthError) -> None:
+        self._say(str(error), "error", ready=True)

@@ -1,0 +1,99 @@
+"""A list of prices for tokens."""
+
+import re
+from typing import Any
+
+from tokenworth.importers.currency_signs import currency_in
+from tokenworth.importers.headings import Roles, spellings
+from tokenworth.importers.number_cells import Amount, Quantity
+from tokenworth.importers.prices.offers import (
+    SHARED_ROLES,
+    Columns,
+    scaled,
+)
+from tokenworth.importers.questions import Question
+from tokenworth.importers.tables import Table
+
+_UNITS = spellings(
+    "per_million per_million_tokens per_1m_tokens per_1m per_mtok mtok per_1k_tokens per_1k per_token"
+)
+_PRICE = Quantity(
+    "a price", likely=(0, 999), unit=r"(/|per ) ?(1? ?[mk]|million|thousand|1[,.]?000) ?(tok(en)?s?)?"
+)
+_PER_TOKENS = {"million": 1, "thousand": 1e3, "token": 1e6}
+
+
+def _token_prices(*names: str) -> tuple[str, ...]:
+    nouns = ("price", "cost", "")
+    return tuple(f"{name} {noun} {unit}" for name in names for noun in nouns for unit in ("", *_UNITS))
+
+
+ROLES: Roles = {
+    "output_price": _token_prices("output", "completion"),
+    "input_price": _token_prices("input", "prompt"),
+    "cached_price": _token_prices("cached", "cached input", "cache read"),
+    "cache_write_price": _token_prices("cache write"),
+    "model": spellings("model_name model_id name llm"),
+    "provider": spellings("vendor supplier"),
+    **SHARED_ROLES,
+}  # fmt: skip
+PICKED_ROLES = {
+    "model": "Model",
+    "input_price": "Input price",
+    "output_price": "Output price",
+    "provider": "Provider",
+    "cached_price": "Cached input price",
+    "currency": "Currency",
+}
+
+
+def fits(table: Table) -> bool:
+    return table.has("model", "input_price", "output_price")
+
+
+def looks_priced(table: Table) -> bool:
+    """Whether the output column has a currency or fractions, as no count of tokens does."""
+    cells = table.texts("output_price")[:200]
+    has_currency = table.has("currency", "provider") or currency_in(
+        f"{table.heading('output_price')} {cells[:5]}"
+    )
+    return bool(has_currency) or any(re.search(r"[.,](?!0$)\d\d?$", cell) for cell in cells)
+
+
+def columns_of(table: Table) -> Columns:
+    columns = {
+        role: _per_million(table, role)
+        for role in ("output_price", "input_price", "cached_price", "cache_write_price")
+    }
+    details: dict[str, list[Any]] = {role: table.texts(role) for role in ("provider", "model")}
+    prices = columns.pop("output_price")
+    details |= {role: [each and each.value for each in amounts] for role, amounts in columns.items()}
+    names = [
+        f"{model} at {provider}" if model and provider else model
+        for provider, model in zip(details["provider"], details["model"], strict=True)
+    ]
+    return names, prices, details
+
+
+def _per_million(table: Table, role: str) -> list[Amount | None]:
+    said = (table.heading(role), " ".join(table.texts(role)[:20]), table.heading("input_price"), table.title)
+    per = next(filter(None, map(_token_unit, said)), None) or table.answers.per
+    amounts = table.money(role, _PRICE)
+    highest = max(filter(None, table.numbers("output_price", _PRICE)), default=0)
+    if per not in _PER_TOKENS and 0 < highest < 0.1:
+        raise Question(
+            "these prices are very low for a million tokens. How many tokens are they for?",
+            place=table.grid.cell_place(table.header_row, table.columns["output_price"]),
+            key="per",
+            choices={"million": "A million", "thousand": "A thousand", "token": "One"},
+        )
+    return scaled(amounts, [_PER_TOKENS.get(per or "", 1)] * len(amounts))
+
+
+def _token_unit(text: str) -> str | None:
+    units = {
+        "million": r"million|mtok|(?<![a-z\d.])1? ?m(?![a-z])|1[,. ]?000[,. ]?000",
+        "thousand": r"thousand|(?<![a-z\d.])1? ?k(?![a-z])|(/|per )1[,. ]?000",
+        "token": r"(/|per[ _])token",
+    }
+    return next((unit for unit, pattern in units.items() if re.search(pattern, text, re.IGNORECASE)), None)

@@ -1,0 +1,75 @@
+"""A list of systems to buy."""
+
+import re
+from typing import Any
+
+from tokenworth.importers.headings import Roles, spellings
+from tokenworth.importers.number_cells import Amount, Quantity
+from tokenworth.importers.prices.offers import (
+    GPU_ROLES,
+    PRICE_HEADINGS,
+    SHARED_ROLES,
+    Columns,
+    gpu_counts,
+    scaled,
+)
+from tokenworth.importers.tables import Table
+
+ROLES: Roles = {
+    "price": PRICE_HEADINGS,
+    "name": spellings("system system_name product product_name item server description model produkt artikel"),
+    "vendor": spellings("manufacturer brand maker supplier"),
+    **GPU_ROLES,
+    "support_rate": spellings("support_pct_per_year support support_per_year annual_support"),
+    "warranty_years": spellings("warranty"),
+    "rated_w": spellings("power watts rated_power max_power power_w tdp"),
+    "load_w": spellings("load_power power_when_busy"),
+    "idle_w": spellings("idle_power power_when_idle"),
+    **SHARED_ROLES,
+}  # fmt: skip
+PICKED_ROLES = {
+    "name": "System",
+    "price": "Price",
+    "currency": "Currency",
+    "accelerator": "GPU",
+    "gpus": "Number of GPUs",
+}
+
+
+def fits(table: Table) -> bool:
+    return table.has("name", "price")
+
+
+def columns_of(table: Table) -> Columns:
+    said = f"{table.heading('price')} {table.title}"
+    thousands = re.search(
+        r"['’(]000s?\b|in thousands|\(k ?[$€£]|[$€£] ?k\b|\bk(usd|eur)\b", said, re.IGNORECASE
+    )
+    price = Quantity("a price", likely=(0.5, 5e3) if thousands else (1000, 1e9), unit="each|ea\\.?")
+    prices = scaled(table.money("price", price), [1000 if thousands else 1] * len(table))
+    details: dict[str, list[Any]] = {"vendor": table.texts("vendor")}
+    details["accelerator"], details["accelerator_count"] = gpu_counts(table)
+    for role in ("rated_w", "load_w", "idle_w"):
+        scale = 1000 if "kw" in table.heading(role).casefold() else 1
+        watts = Quantity("a power", likely=(10 / scale, 5e5 / scale), unit="kw" if scale > 1 else "w|watts")
+        details[role] = [each and each * scale for each in table.numbers(role, watts)]
+    details["support_rate"] = _support_rates(table, prices)
+    months = 12 if "month" in table.heading("warranty_years").casefold() else 1
+    years = table.numbers("warranty_years", Quantity("a number of years", unit="y(ea)?rs?|y"))
+    details["warranty_years"] = [each and each / months for each in years]
+    return table.texts("name"), prices, details
+
+
+def _support_rates(table: Table, prices: list[Amount | None]) -> list[float | None]:
+    """Support is given as 10%, as 0.1, as 10 under a heading that says per cent, or as an amount a year."""
+    per_cent = re.search(r"%|pct|per ?cent", table.heading("support_rate"), re.IGNORECASE)
+    figures = table.numbers("support_rate", Quantity("a share of the price", share=True))
+    rates = []
+    for figure, text, price in zip(figures, table.texts("support_rate"), prices, strict=True):
+        if figure is None or "%" in text or (figure < 1 and not (per_cent and figure >= 0.5)):
+            rates.append(figure)
+        elif per_cent or figure <= 50:
+            rates.append(figure / 100)
+        else:
+            rates.append(figure / price.value if price and price.value else None)
+    return rates

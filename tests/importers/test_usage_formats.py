@@ -1,0 +1,181 @@
+"""Each provider's way of counting gives the same totals: 10,000 in, of which 8,000 cached, and 1,000 out."""
+
+import json
+
+import pytest
+
+from tokenworth.errors import InputError
+from tokenworth.importers.previews import as_json
+from tokenworth.importers.questions import Answers, Question
+from tokenworth.importers.reading import read_pasted
+from tokenworth.importers.recognition import NeedsColumns
+
+DAY = "2026-03-14T09:30:00Z"
+
+
+def azure_metric(name, *totals):
+    return {
+        "name": {"value": name},
+        "timeseries": [{"data": [{"timeStamp": DAY, "total": each}]} for each in totals],
+    }
+
+
+def cloudwatch(label, total):
+    return json.dumps(
+        {"Label": label, "Datapoints": [{"Timestamp": DAY, "Sum": total, "Average": 1}]}, indent=1
+    )
+
+
+OPENAI_RESULT = {
+    "num_model_requests": 2,
+    "input_tokens": 10000,
+    "input_cached_tokens": 8000,
+    "output_tokens": 1000,
+}
+ANTHROPIC_RESULT = {
+    "uncached_input_tokens": 1500,
+    "cache_read_input_tokens": 8000,
+    "cache_creation": {"ephemeral_5m_input_tokens": 300, "ephemeral_1h_input_tokens": 200},
+    "output_tokens": 1000,
+}
+ANTHROPIC_USAGE = {"input_tokens": 2000, "cache_read_input_tokens": 8000, "output_tokens": 1000}
+LITELLM_ROW = {
+    "request_id": "a", "call_type": "acompletion", "startTime": DAY, "spend": 0.5, "prompt_tokens": 10000,
+    "completion_tokens": 1000, "api_key": "sk-secret", "messages": {"prompt_tokens": 1},
+    "metadata": json.dumps({"usage_object": {"prompt_tokens_details": {"cached_tokens": 8000}}}),
+}  # fmt: skip
+EXPORTS = {
+    "openai csv": (
+        "start_time,end_time,num_model_requests,input_tokens,output_tokens,input_cached_tokens,input_uncached_tokens\n"
+        "1773360000,1773446400,,,,,\n1773446400,1773532800,2.0,10000.0,1000.0,8000.0,2000.0",
+        2,
+    ),
+    "openai api": ({"data": [{"object": "bucket", "start_time": 1773446400, "results": [OPENAI_RESULT]}]}, 2),
+    "openai pages": ([{"data": []}, {"data": [{"start_time": 1773446400, "results": [OPENAI_RESULT]}]}], 2),
+    "anthropic csv": (
+        "usage_date_utc,usage_input_tokens_no_cache,usage_input_tokens_cache_write_5m,"
+        "usage_input_tokens_cache_write_1h,usage_input_tokens_cache_read,usage_output_tokens\n"
+        "2026-03-14 10:00,1500,300,200,8000,1000",
+        None,
+    ),
+    "anthropic api": ({"data": [{"starting_at": DAY, "results": [ANTHROPIC_RESULT]}]}, None),
+    "openrouter": (
+        "generation_id,created_at,tokens_prompt,tokens_completion,tokens_reasoning,tokens_cached\n"
+        "g,2026-03-14 09:30:00.123,10000,1000,400,8000",
+        1,
+    ),
+    "cursor": (
+        "Date,Kind,Input (w/ Cache Write),Input (w/o Cache Write),Cache Read,Output,Cost ($)\n"
+        f"{DAY},Included,500,1500,8000,1000,Included",
+        1,
+    ),
+    "litellm": ({"data": [LITELLM_ROW, {"request_id": "b", "startTime": DAY, "status": "failure"}]}, 1),
+    "bedrock": (
+        "\n".join(
+            cloudwatch(*each)
+            for each in {
+                "InputTokenCount": 2000, "CacheReadInputTokenCount": 8000, "OutputTokenCount": 1000, "Invocations": 2
+            }.items()
+        ),
+        2,
+    ),
+    "logged responses": (
+        {"created": 1773480601, "usage": ANTHROPIC_USAGE},
+        1,
+    ),
+    "daily totals": ("Date,Input,Output,Cache Read Tokens,Total Tokens\n14 March 2026,2000,1000,8000,11000", None),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+def test_exports(name):
+    content, requests = EXPORTS[name]
+    read = as_json(read_pasted(content if isinstance(content, str) else json.dumps(content)))
+    keys = ("requests", "input_tokens", "cached_input_tokens", "output_tokens", "first_day", "last_day")
+    assert [read[key] for key in keys] == [requests, 10000, 8000, 1000, "2026-03-14", "2026-03-14"]
+    assert "sk-secret" not in json.dumps(read)
+
+
+def test_azure_metrics_add_up_their_deployments():
+    counts = {"ProcessedPromptTokens": (600, 400), "GeneratedTokens": (70, 30), "AzureOpenAIRequests": (3, 1)}
+    usage = read_pasted(json.dumps({"value": [azure_metric(name, *each) for name, each in counts.items()]}))
+    assert (usage.requests, usage.input_tokens, usage.cached_input_tokens, usage.output_tokens) == (
+        4,
+        1000,
+        None,
+        100,
+    )
+
+
+def test_one_bedrock_metric_alone_asks_for_the_others():
+    with pytest.raises(InputError, match="OutputTokenCount"):
+        read_pasted(cloudwatch("InputTokenCount", 5))
+
+
+def test_burstgpt_has_no_dates_and_its_failures_are_left_out():
+    usage = read_pasted(
+        "Timestamp,Model,Request tokens,Response tokens,Total tokens,Log Type\n"
+        "5,ChatGPT,400,20,420,API log\n45,ChatGPT,900,0,900,API log\n7205,ChatGPT,100,30,130,API log"
+    )
+    assert (usage.requests, usage.input_tokens, usage.first_day, usage.rhythm.in_words) == (
+        2,
+        500,
+        None,
+        "2 hours",
+    )
+    assert usage.skipped == ["1 row with a failed request, first at row 3."]
+
+
+def test_only_on_demand_rows_of_cursor_are_billed():
+    usage = read_pasted(
+        "Date,Kind,Model,Input (w/ Cache Write),Input (w/o Cache Write),Cache Read,Output Tokens,Cost\n"
+        f'{DAY},Included,auto,0,10,0,5,0.40\n{DAY},On-Demand,auto,0,10,0,5,$0.25\n{DAY},"Errored, No Charge",auto,,,,,-'
+    )
+    assert (usage.billed, usage.repriced_usd, usage.requests) == (0.25, pytest.approx(0.65), 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "export"),
+    [
+        (
+            "start_time,amount_value,amount_currency\n1773446400,1.5,usd",
+            r"\(US\$1.50\).*OpenAI's usage export",
+        ),
+        ("usage_date_utc,model,token_type,cost_usd\n2026-03-14,Claude,output,2", "Anthropic's usage export"),
+        (
+            '{"data": [{"starting_at": "2026-03-14", "results": [{"amount": "150", "token_type": "x"}]}]}',
+            "Anthropic",
+        ),
+        (
+            '{"data": [{"start_time": 1773446400, "results": [{"amount": {"value": 2}}]}]}',
+            "OpenAI's usage export",
+        ),
+    ],
+)
+def test_a_cost_export_names_the_export_to_fetch(text, export):
+    with pytest.raises(InputError, match=export):
+        read_pasted(text)
+
+
+def test_it_asks_whether_the_input_holds_the_cached_tokens_when_nothing_says():
+    text = f"time,input_tokens,output_tokens,cache_read_tokens\n{DAY},1000,10,400"
+    with pytest.raises(Question, match="cell B2: are the 400 cached tokens"):
+        read_pasted(text)
+    assert read_pasted(text, Answers(cached="included")).input_tokens == 1000
+    assert read_pasted(text, Answers(cached="separate")).input_tokens == 1400
+
+
+def test_unknown_headings_can_be_picked(cli, tmp_path):
+    text = f"when,sent,got\n{DAY},100,7\n{DAY},50,3"
+    with pytest.raises(NeedsColumns) as needed:
+        read_pasted(text)
+    assert needed.value.headings == {"A": "when", "B": "sent", "C": "got"}
+    (tmp_path / "log.csv").write_text(text)
+    picks = ("--column", "date=when", "--column", "input=B", "--column", "output=got")
+    read = json.loads(cli("inspect", tmp_path / "log.csv", "--json", *picks).out)
+    assert (read["requests"], read["input_tokens"], read["output_tokens"]) == (2, 150, 10)
+
+
+def test_a_total_without_a_label_is_not_counted_twice():
+    usage = read_pasted(f"time,prompt_tokens,completion_tokens\n{DAY},100,7\n{DAY},50,3\n,150,10")
+    assert (usage.output_tokens, usage.skipped) == (10, ["1 row with no date, first at row 4."])
