@@ -15,9 +15,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path_factory, monkeypatch):
-    """No test sees or changes the real user's catalog, quotes or settings."""
+    """No test sees or changes the real user's catalog, quotes or settings, or reaches the network."""
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("TOKENWORTH_HOME", str(folder))
+    monkeypatch.setenv("TOKENWORTH_PRICES_URL", "off")
     return folder
 
 
