@@ -16,10 +16,10 @@ _LABELS: dict[Limit, str] = {
     "network": "5. Network",
 }
 _IDLE: dict[Limit, str] = {
-    "link": "No limit: used only at start-up",
-    "storage": "No limit: used only at start-up",
-    "software": "No limit: the hardware takes all the time",
-    "network": "No limit: the model is not split between GPUs",
+    "link": "No limit: start-up only",
+    "storage": "No limit: start-up only",
+    "software": "No limit",
+    "network": "No limit: model not split",
 }
 _BINDING: dict[Limit, str] = {
     "compute": "Reading the requests sets the pace: they are long, and the GPU must work through every token of "
@@ -61,27 +61,24 @@ def compute_and_loading(found: Bottlenecks) -> str:
 
 
 def bottleneck_chart(found: Bottlenecks, colour: str, basis: str) -> BarChart:
+    """A part that is no limit runs to the end of the axis."""
+    limits = {name: found.limits[name] for name in _LABELS if found.limits[name] or name != "second memory"}
     start = words.rounded(found.output_tps / 10, 1)
+    end = 2 * max(tps or 0 for tps in limits.values())
     bars = [
         Bar(
-            _LABELS[name],
-            start,
-            tps,
-            colour if name == found.binding else NEUTRAL,
-            end_text=words.count(words.rounded(tps, 2)),
+            _LABELS[name], start, tps or end, colour if name == found.binding else NEUTRAL,
+            end_text=words.count(words.rounded(tps, 2)) if tps else _IDLE[name],
         )
-        if (tps := found.limits[name])
-        else Bar(_LABELS[name], start, start, NEUTRAL, end_text=_IDLE[name])
-        for name in _LABELS
-        if found.limits[name] or name in _IDLE
-    ]
+        for name, tps in limits.items()
+    ]  # fmt: skip
     return BarChart(
         "What each part would allow on its own",
-        Axis("Output tokens/s", log=True, low=start),
+        Axis("Output tokens/s", log=True, low=start, high=end),
         bars,
         reference=found.output_tps,
         reference_label=f"{basis}: {words.number(found.output_tps)}",
-        note="The shortest bar binds. Their times add up, so the unit gives less than any one of them.",
+        note="The shortest bar sets the pace. The parts take turns, so the unit gives less than any one allows.",
     )
 
 

@@ -16,8 +16,8 @@ Singles = NDArray[np.float32]
 FILE = FOLDER / "estimator.json"
 # The traits in which two runs can differ, in the order in which `likeness` lists them.
 LABELS = (
-    "model", "architecture", "attention", "accelerator", "generation", "maker", "rack", "engine", "precision", "unpacked",
-    "speculative", "parallel_attention", "expert_parallel", "disaggregated", "method", "layout", "own",
+    "model", "architecture", "attention", "accelerator", "generation", "maker", "rack", "engine", "precision",
+    "unpacked", "speculative", "parallel_attention", "expert_parallel", "disaggregated", "method", "layout", "own",
 )  # fmt: skip
 AMOUNTS = (
     "year", "gpus", "parameters", "bandwidth", "prefill_gpus", "batch", "input", "output",

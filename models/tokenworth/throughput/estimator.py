@@ -16,7 +16,7 @@ from tokenworth.throughput.constants import constants
 from tokenworth.throughput.corrections import Corrections
 from tokenworth.throughput.deployments import Deployment, Loads, Shape
 from tokenworth.throughput.evidence import Evidence
-from tokenworth.throughput.lessons import Lessons, lessons_of, software_of
+from tokenworth.throughput.lessons import Lessons, lessons_of
 from tokenworth.throughput.likeness import runs_of
 from tokenworth.throughput.series import Curve, Series, Speed, distance
 from tokenworth.throughput.timing import ceilings, predict, specs_of
@@ -27,7 +27,7 @@ _SPREAD_A_DOUBLING_INTERPOLATED = 0.045
 # Set so that the range holds about 80% of the rows that benchmarks/estimator.py leaves out.
 _SPREAD_A_DEVIATION = 1.4
 _SPREAD_IF_ALL_CACHED = 0.2
-_LEAST_SPREAD_AT_ANOTHER_SHAPE = 0.045
+_LEAST_SPREAD_AT_ANOTHER_SHAPE = 0.05
 _DEVIATION_WITHOUT_MEASUREMENTS = 0.5
 # A measured curve pins the estimates whose lengths are within this many doublings of its own.
 _REACH = 2.0
@@ -94,7 +94,7 @@ class Estimator:
             years = np.array([run.year for run in deployments])[index]
             runs = runs_of(deployments, index, specs, loads, times, years)
             errors, deviation = self._corrections.of(runs, with_spread=with_spread)
-            odd = np.array([self._lessons.oddities.get(software_of(run), 0.0) for run in deployments])
+            odd = np.array([self._lessons.oddity(run) for run in deployments])
             errors += odd[index, None]
         token_s, writing_s, wait_s = np.exp(errors).T * (times.token_s, times.writing_s, times.first_token_s)
         writing_s = np.minimum(writing_s, token_s)

@@ -1,6 +1,8 @@
 """What the measurements teach: how far the time model was off on each of them."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +12,14 @@ from tokenworth.catalog import Measurement
 from tokenworth.throughput.constants import LABELS, Efficiency
 from tokenworth.throughput.deployments import Deployment, Floats, Loads
 from tokenworth.throughput.evidence import engine_family
-from tokenworth.throughput.likeness import Runs, runs_of
+from tokenworth.throughput.likeness import Runs, architecture_of, generation_of, runs_of
 from tokenworth.throughput.precisions import kind_of
 from tokenworth.throughput.series import Series, year_of
 from tokenworth.throughput.timing import Specs, predict, specs_of
 
 Indices = NDArray[np.intp]
 # One engine on one model and GPU can be unfinished, or unusually well tuned. What it misses by beyond this
-# (in logs), after the usual error of its accelerator, model and engine, says nothing about any other.
+# (in logs), after the usual error of its accelerator, model and engine, says nothing about other code.
 _ORDINARY_ERROR = 0.15
 _USUAL_BY = ("accelerator", "architecture", "engine")
 
@@ -31,18 +33,21 @@ class Lessons(NamedTuple):
     loads: Loads
     errors: Floats
     software: Indices
-    oddities: dict[Hashable, float]
+    oddities: dict[Hashable, list[float]]
+
+    def oddity(self, run: Deployment) -> float:
+        """Its software's own; or, if that was never measured, what the same code shows on like GPUs."""
+        return fmean(self.oddities.get(software_of(run)) or self.oddities.get(code_of(run), [0.0]))
 
 
 def software_of(run: Deployment) -> Hashable:
-    return (
-        run.model.name,
-        run.accelerator.name,
-        engine_family(run.engine),
-        kind_of(run.precision),
-        run.method,
-        run.own,
-    )
+    return code_of(run), run.model.name, run.accelerator.name, run.own
+
+
+def code_of(run: Deployment) -> Hashable:
+    """The same on GPUs of one generation, such as the H100 and the H200."""
+    engine, generation = engine_family(run.engine), generation_of(run.accelerator)
+    return architecture_of(run.model), generation, engine, kind_of(run.precision), run.method
 
 
 def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | None:
@@ -67,18 +72,22 @@ def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | No
     ).T  # fmt: skip
     specs, loads = specs_of(deployments, index), Loads(*load)
     times = predict(specs, loads, efficiency)
-    keys = [software_of(run) for run in deployments]
-    software = numbered(keys)[index]
+    software = numbered(map(software_of, deployments))[index]
     error = np.log(times.concurrency / output_tps / times.token_s)
     writing = np.clip(np.nan_to_num(-np.log(user_tps * times.writing_s) - error), -1.5, 0.3)
     # Waits scatter far more than speeds do, so only each series' typical one is learnt.
-    wait = np.clip(np.nan_to_num(np.log(ttft_s / times.first_token_s) - error), -2, 2)
+    wait = np.clip(np.nan_to_num(np.log(ttft_s / times.first_token_s) - error), -1.5, 1.5)
+    # A wait that is mostly a queue, or a burst of requests, says nothing about a lighter load.
+    wait[ttft_s * user_tps > 0.2 * loads.output_tokens] = 0
     wait = wait[middles(np.array(index), wait)][np.unique(index, return_inverse=True)[1]]
     typical = middles(software, error)
     runs = runs_of(deployments, index, specs, loads, times, years)
     unusual = _unexplained(error[typical], runs.labels[runs.deployment[typical]])
     excess = unusual - np.clip(unusual, -_ORDINARY_ERROR, _ORDINARY_ERROR)
-    oddities = {keys[index[row]]: float(odd) for row, odd in zip(typical, excess, strict=True) if odd}
+    oddities = defaultdict(list)
+    for row, odd in zip(typical, excess.tolist(), strict=True):
+        for key in (software_of, code_of):
+            oddities[key(deployments[index[row]])].append(odd)
     error = error - excess[np.unique(software, return_inverse=True)[1]]
     errors = np.column_stack((error, error + writing, error + wait))
     return Lessons(rows, runs, specs, loads, errors, software, oddities)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tokenworth.catalog import Accelerator, Model
 from tokenworth.throughput.constants import LABELS, Singles, Term
 from tokenworth.throughput.deployments import Deployment, Floats, Loads
 from tokenworth.throughput.evidence import USUAL_ENGINE, engine_family
@@ -66,15 +67,24 @@ def runs_of(
     return Runs(labels, np.asarray(index), np.array(amounts, np.float32).T, np.array(parts, np.float32).T)
 
 
+def generation_of(gpu: Accelerator) -> tuple[bool, int, bool]:
+    """GPUs of one maker, narrowest arithmetic and class of memory run much the same code."""
+    narrowest = 4 if gpu.fp4_tflops else 8 if gpu.fp8_tflops else 16
+    return bool(_AMD.search(gpu.name)), narrowest, gpu.memory_bandwidth_gbs >= _HBM_GBS
+
+
+def architecture_of(model: Model) -> tuple[float, float, int]:
+    return model.total_params_b, model.active_params_b, model.layers
+
+
 @lru_cache(maxsize=8192)
 def _labels(run: Deployment) -> tuple[int, ...]:
     model, gpu, layout = run.model, run.accelerator, run.layout
-    maker = bool(_AMD.search(gpu.name))
-    narrowest = 4 if gpu.fp4_tflops else 8 if gpu.fp8_tflops else 16
+    generation = generation_of(gpu)
     labels: tuple[Hashable, ...] = (
-        model.name, (model.total_params_b, model.active_params_b, model.layers),
+        model.name, architecture_of(model),
         (model.attention, model.active_params_b < model.total_params_b), gpu.name,
-        (maker, narrowest, gpu.memory_bandwidth_gbs >= _HBM_GBS), maker, in_a_rack(gpu),
+        generation, generation[0], in_a_rack(gpu),
         engine_family(run.engine or USUAL_ENGINE), run.kind, run.unpacked, layout.speculative,
         layout.data_parallel_attention, layout.expert_parallel, layout.prefill_gpus > 0,
         (run.method, layout.prefix_cached), layout, run.own,
