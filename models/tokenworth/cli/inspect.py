@@ -65,9 +65,18 @@ def inspect(
     price_as: _PriceAs = None,
 ) -> None:
     """Show what a usage export, benchmark result or price list holds, without changing anything."""
+    from tokenworth.cli.procurement import inspect_own
     from tokenworth.importers.previews import as_json as json_of
+    from tokenworth.importers.questions import Answers
+    from tokenworth.importers.reading import HandledElsewhere
 
-    found = _read(file, locals())
+    try:
+        found = _read(file, locals())
+    except HandledElsewhere as own:
+        if own.kind == "catalog":
+            raise
+        inspect_own(file, own.kind, Answers(decimal, sheet=sheet, currency=_currency(currency)), as_json)
+        return
     if as_json:
         print_json(json_of(found))
     else:

@@ -7,6 +7,7 @@ import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
@@ -129,14 +130,20 @@ def _likeliest_separator(text: str) -> str:
 
 
 def _sheets(path: Path, progress: Progress) -> list[Grid]:
+    with opened_workbook(path) as book:
+        shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        return [Grid(path.name, _sheet_rows(sheet, progress), sheet.title) for sheet in shown]
+
+
+@contextmanager
+def opened_workbook(path: Path) -> Iterator[Any]:
+    """With stored values in place of formulas. A sheet is read only when asked for."""
     import openpyxl
 
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
             _refuse_if_huge(file, path.name)
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return [Grid(path.name, _sheet_rows(sheet, progress), sheet.title) for sheet in shown]
+            yield openpyxl.load_workbook(file, read_only=True, data_only=True)
     except (zipfile.BadZipFile, OSError, LookupError, ValueError, TypeError, SyntaxError):
         raise InputError(
             "is not an Excel workbook that can be opened. Save it as .xlsx or CSV.", place=path.name
