@@ -11,9 +11,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
+import tokenworth_desktop  # noqa: F401 - first, as in the app, since it sets numpy up
+
+# isort: split
 from cases import large_case
 from libreoffice import opening_seconds
 from tokenworth.case.examples import load_example
@@ -99,7 +101,9 @@ def main():
     for name, case in (("example", load_example()), ("30 options, 10 workloads, 120 months", large_case())):
         window.file.begin(case)
         window.open_tab("Compare")
-        QTest.qWait(300)
+        for _ in range(30):
+            app.processEvents()
+            time.sleep(0.01)
         times = edit_milliseconds(app, window)
         every = [each for column in times.values() for each in column]
         print(

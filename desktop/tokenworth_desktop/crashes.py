@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from tokenworth.errors import TokenworthError
@@ -14,6 +15,8 @@ from tokenworth.files import data_folder
 from tokenworth.version import __version__
 from tokenworth_desktop.recovery import Recovery
 from tokenworth_desktop.widgets import dialogs
+
+_UNEXPECTED = "Something went wrong in Tokenworth."
 
 
 class ErrorReporter:
@@ -25,23 +28,23 @@ class ErrorReporter:
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         if not isinstance(error, TokenworthError):
             _log(kind, trace)
+        # An error while painting leaves its painter open for as long as its frames live.
+        traceback.clear_frames(trace)
         windows = QApplication.topLevelWidgets()
         kept = [each.keep() for window in windows for each in window.findChildren(Recovery)]
-        # An error that recurs on every repaint must not stack up dialogs.
-        if self._showing:
-            return
-        self._showing = True
+        work = (
+            "Your work is still open, and a copy is kept" if all(kept) else "Your work is still open: save it"
+        )
+        detail = f"{work}. A log, without your names or figures, is in {log_path()}."
+        message = (str(error), "") if isinstance(error, TokenworthError) else (_UNEXPECTED, detail)
+        # An error that recurs on every repaint must not stack up dialogs, nor open one from inside the repaint.
+        if not self._showing:
+            self._showing = True
+            QTimer.singleShot(0, lambda: self._show(*message))
+
+    def _show(self, what: str, detail: str) -> None:
         try:
-            if isinstance(error, TokenworthError):
-                dialogs.tell(QApplication.activeWindow(), str(error))
-            else:
-                work = (
-                    "Your work is still open, and a copy is kept"
-                    if all(kept)
-                    else "Your work is still open: save it"
-                )
-                detail = f"{work}. A log, without your names or figures, is in {log_path()}."
-                dialogs.tell(QApplication.activeWindow(), "Something went wrong in Tokenworth.", detail)
+            dialogs.tell(QApplication.activeWindow(), what, detail)
         finally:
             self._showing = False
 

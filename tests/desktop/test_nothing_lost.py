@@ -90,11 +90,12 @@ def test_an_untitled_case_survives_a_crash(qtbot, user):
     assert recovered_windows() == []
 
 
-def test_an_unexpected_error_keeps_the_work_and_logs_none_of_it(window, path, user, data_folder):
+def test_an_unexpected_error_keeps_the_work_and_logs_none_of_it(window, path, user, data_folder, qtbot):
     try:
         raise ValueError(f"Example Bank pays {window.session.case.options[0].price}")
     except ValueError:
         ErrorReporter()(*sys.exc_info())
+    qtbot.waitUntil(lambda: bool(user.asked))
     assert "Something went wrong" in user.asked[0]
     assert "ValueError" in log_path().read_text()
     assert not any(secret in log_path().read_text() for secret in ("Example Bank", "99000", str(path.parent)))

@@ -24,7 +24,7 @@ EDGES = {
     "depreciation_months": [1, 480],
     "resale_share": [0.0, 1.0],
     "support_included_months": [1, 240],
-    "start_month": [7, 8, 120],
+    "start_month": [1, 6, 7],
     "first_order": [0, 40],
     "units": [1],
     "lease_rate": [0.0],

@@ -12,6 +12,7 @@ from tokenworth.analysis import compare
 from tokenworth.analysis.irr import rates_of_return
 from tokenworth.case.edits import with_value, with_values
 from tokenworth.schema import fields_of
+from tokenworth.throughput import most_requests_at_once
 
 seeds = st.integers(0, 10_000)
 cases = seeds.map(random_case)
@@ -158,5 +159,6 @@ def test_requests_that_only_queue_are_not_served_at_once(concurrency, units):
     case = compared(own(1, output_tps=1000), use=tokens(1e6, at_once=100), demand={"min_user_tps": 50}).case
     saved = case.options[0].saved
     answer = saved.throughput[0].model_copy(update={"concurrency": concurrency, "user_tps": 50})
+    answer = answer.model_copy(update={"served_at_once": most_requests_at_once(answer)})
     option = case.options[0].model_copy(update={"saved": saved.model_copy(update={"throughput": (answer,)})})
     assert compare(case.model_copy(update={"options": (option,)}))["own"]["units"] == units

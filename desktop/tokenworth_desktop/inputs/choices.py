@@ -29,7 +29,6 @@ _CURRENCIES = (
     "USD", "EUR", "GBP", "SGD", "JPY", "AUD", "CAD", "INR", "KRW", "CHF", "CNY", "HKD", "NZD", "SEK", "NOK", "DKK",
     "PLN", "CZK", "BRL", "MXN", "ZAR", "MYR", "THB", "IDR", "PHP", "ILS", "TRY", "HUF", "RON", "ISK",
 )  # fmt: skip
-_PRECISIONS = ("BF16", "FP8", "FP4", "MXFP4", "NVFP4", "INT4")
 
 
 def catalog() -> "Catalog":
@@ -38,7 +37,7 @@ def catalog() -> "Catalog":
     return load_catalog()
 
 
-def as_choices(names: "list[str] | dict[str, object] | tuple[str, ...]") -> Choices:
+def as_choices(names: list[str]) -> Choices:
     return [(name, name) for name in names]
 
 
@@ -72,7 +71,9 @@ def choices_for(case: Case, path: KeyPath) -> Choices:
     if key in tables:
         return as_choices(list(getattr(catalog(), tables[key])))
     if key == "precision":
-        return as_choices(_PRECISIONS)
+        from tokenworth.throughput import PRECISIONS
+
+        return as_choices(list(PRECISIONS))
     return [(choice_text(each), each) for each in get_args(type(owner).model_fields[key].annotation)]
 
 

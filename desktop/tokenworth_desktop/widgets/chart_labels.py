@@ -42,7 +42,7 @@ def label_lines(canvas: Canvas, chart: LineChart, x: Scale, y: Scale) -> None:
     ends = [canvas.point(1, min(max(y.along(each.y[-1]), 0), 1)).y() for each in named]
     for each, centre in zip(named, spread_apart(ends, line, plot.top(), plot.bottom()), strict=True):
         box = QRectF(plot.right() + 8, centre - line / 2, canvas.whole.right() - plot.right() - 10, line)
-        arrow = " ↑" * (y.along(each.y[-1]) > 1.001)
+        arrow = " ↑" if y.along(each.y[-1]) > 1.001 else ""
         canvas.write(box, each.label + arrow, theme.series_colour(each.colour))
     taken: list[QRectF] = []
     for span in chart.spans:

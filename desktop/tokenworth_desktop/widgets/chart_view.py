@@ -9,16 +9,16 @@ from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetricsF,
     QGuiApplication,
-    QHelpEvent,
     QKeyEvent,
     QKeySequence,
+    QMouseEvent,
     QPainter,
     QPaintEvent,
     QPalette,
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsRectItem, QMenu, QSizePolicy, QToolTip, QWidget
+from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene, QMenu, QSizePolicy, QWidget
 
 from tokenworth.exports.chart_layout import Scale, bar_scale, line_scales
 from tokenworth.exports.shapes import BarChart, Chart, LineChart, Series
@@ -55,6 +55,8 @@ class ChartView(QWidget):
         self.setAccessibleDescription(chart.note)
         if isinstance(chart, BarChart):
             self._plot.setFixedHeight(max(len(chart.bars), 1) * (self.fontMetrics().height() + 9) + 64)
+            # A layout with wrapped text gives no height at all to a widget whose size hint is ignored.
+            self._plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         else:
             self._plot.setMinimumHeight(self._height)
         self._plot.draw(chart)
@@ -86,6 +88,8 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         self._items: list[Any] = []
         self._metrics = QFontMetricsF(theme.font(SCALE))
         self._plot.hideButtons()
+        # Every redraw replaces the items, so an index of them would only cost time.
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self._view.setMouseEnabled(x=False, y=False)
         self._view.setRange(xRange=(0, 1), yRange=(0, 1), padding=0)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -242,11 +246,9 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and isinstance(self._chart, LineChart):
-            QToolTip.showText(event.globalPos(), tip(self._reading(self._chart, event.pos().x())), self)
-            return True
-        return bool(super().viewportEvent(event))
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        lines = self._chart if isinstance(self._chart, LineChart) else None
+        self.setToolTip(tip(self._reading(lines, event.position().x())) if lines else "")
 
     def _reading(self, chart: LineChart, pixel: float) -> str:
         """Every line's value under the pointer."""

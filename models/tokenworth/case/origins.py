@@ -74,6 +74,7 @@ class SavedThroughput(Section):
     low: float | None = None
     high: float | None = None
     concurrency: float | None = None
+    served_at_once: float | None = None  # the concurrency less the requests that only queue
     user_tps: float | None = None
     ttft_s: float | None = None
     rows: tuple[CitedRow, ...] = ()

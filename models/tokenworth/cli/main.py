@@ -1,5 +1,6 @@
 """The `tokenworth` command. Command modules import their heavy parts inside the command."""
 
+import os
 import sys
 
 import typer
@@ -37,6 +38,8 @@ def version() -> None:
 
 
 def main() -> None:
+    # Our matrices are small, so more threads only cost time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app(prog_name="tokenworth")
     except TokenworthError as error:

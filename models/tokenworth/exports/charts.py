@@ -68,7 +68,7 @@ def utilisation_chart(
     for each in shown:
         if each in curves:
             visible = levels >= levels[max(int(np.argmax(curves[each] <= highest)) - 1, 0)]
-            x, y = levels[visible], np.minimum(curves[each][visible], highest)
+            x, y = levels[visible], curves[each][visible]
             series.append(Series(_label(each), x.tolist(), y.tolist(), colour_of(each)))
             here = f"You are here: {words.percent(each['utilisation'] or 0)}" if each is focus else ""
             markers.append(Marker(here, each["utilisation"] or 0, own[each], colour_of(each)))

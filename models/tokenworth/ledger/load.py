@@ -104,10 +104,7 @@ def requests_per_unit(writer: Writer, load: WorkloadLines, speed: Input) -> Form
     """How many requests one unit serves at once at the answer speed; None if nothing says."""
     assert isinstance(writer.option, Machine)
     answer = throughput_of(writer.option, load.workload)
-    if answer.concurrency is not None:
-        from tokenworth.throughput import most_requests_at_once
-
-        served = most_requests_at_once(answer) or answer.concurrency
+    if (served := answer.served_at_once) is not None:
         return writer.keys.add(
             ("concurrency", load.workload.name), f"concurrency_w{writer.demand.workloads.index(load) + 1}",
             f"Requests at once: {load.workload.name}", "number", "a unit", served, origin=speed.origin,

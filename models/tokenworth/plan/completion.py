@@ -154,7 +154,7 @@ class Filler:
     def _estimate(
         self, case: Case, index: int, workload: Workload, question: SavedQuestion
     ) -> SavedThroughput:
-        from tokenworth.throughput import operating_point
+        from tokenworth.throughput import most_requests_at_once, operating_point
 
         if not question.model or not question.accelerator:
             hardware = "a system" if isinstance(case.options[index], OnPremises) else "an offer"
@@ -172,6 +172,7 @@ class Filler:
         except InputError as error:
             key = "precision" if self.catalog.find_accelerator(question.accelerator) else "accelerator"
             raise problem_at(case, ("options", index, key), error.problem) from None
+        answer = answer.model_copy(update={"served_at_once": most_requests_at_once(answer)})
         return self._answers.setdefault((question, workload.name), answer)
 
     def check_model(self, case: Case, model: str, path: KeyPath) -> None:
