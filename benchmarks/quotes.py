@@ -12,11 +12,17 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
 from tokenworth.exports.quote_documents import pdf_of, workbook_of
 from tokenworth.quotes.database import opened
 from tokenworth.quotes.file import save_quote
 from tokenworth.quotes.register import Register
 from tokenworth.quotes.schema import Line, Party, Quote, Seller
+from tokenworth_desktop.quotes.desk import Desk
+from tokenworth_desktop.quotes.register_window import RegisterWindow
+from tokenworth_desktop.session import Session
 
 REGISTERED = 10_000
 
@@ -70,6 +76,7 @@ def documents(folder: Path, lines: int) -> None:
 def filled_register() -> Register:
     """One quote is issued for real, and the rest are copies of its rows, PDF and all."""
     register = Register()
+    register.path.unlink()
     first = register.issue(sample(3), pdf_of)
     with opened(register.path, writing=True) as database:
         entry = dict(database.execute("SELECT * FROM quotes").fetchone())
@@ -84,22 +91,35 @@ def filled_register() -> Register:
     return register
 
 
-def the_register() -> None:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    from PySide6.QtWidgets import QApplication, QWidget
+def the_editor(desk: Desk, lines: int) -> None:
+    editor = desk.open_registered(desk.register.save_draft(sample(lines)))
+    assert editor
 
-    from tokenworth_desktop.quotes.desk import Desk
-    from tokenworth_desktop.quotes.register_window import RegisterWindow
-    from tokenworth_desktop.session import Session
+    def keystroke() -> None:
+        QTest.keyClick(editor.pages.customer, "x")
+        editor.repaint()
 
+    def previewed() -> None:
+        earlier = editor.preview.pdf
+        keystroke()
+        while editor.preview.pdf is earlier:
+            time.sleep(0.002)
+            QApplication.processEvents()
+        editor.preview.viewport().repaint()
+
+    previewed()
+    print(f"  editor: key to new pages {seconds(previewed):.3f} s, to new totals {seconds(keystroke):.3f} s")
+    editor.close()
+
+
+def the_register(desk: Desk) -> None:
     def open_window() -> None:
         window = RegisterWindow(desk)
         window.show()
         window.grab()
         window.close()
 
-    register, _app = filled_register(), QApplication([])
-    desk = Desk(QWidget(), Session())
+    register = filled_register()
     print(f"Register of {REGISTERED:,} quotes ({register.path.stat().st_size / 1e6:.0f} MB)")
     print(f"  window opened and painted: {seconds(open_window):.3f} s")
     print(f"  search: {seconds(lambda: register.entries('q-9876 bank', limit=200)):.3f} s")
@@ -110,6 +130,10 @@ def the_register() -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         os.environ["TOKENWORTH_HOME"] = scratch
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        app = QApplication([])
+        front_desk = Desk(QWidget(), Session())
         for count in (3, 200):
             documents(Path(scratch), count)
-        the_register()
+            the_editor(front_desk, count)
+        the_register(front_desk)

@@ -99,6 +99,13 @@ def test_an_option_of_a_case_becomes_a_pdf_or_a_file_to_edit(cli, folder):
     assert (folder / "case.toml").read_text() == CASE
 
 
+def test_another_customer_does_not_get_the_first_ones_address(cli, folder):
+    (folder / "quote.toml").write_text(QUOTE.replace("[customer]", '[customer]\naddress = "8 Sample Quay"'))
+    cli("quote", "quote.toml", "out.pdf", "--customer", "Other Ltd")
+    text = pdf_text((folder / "out.pdf").read_bytes())
+    assert ("Other Ltd" in text, "Sample Quay" in text) == (True, False)
+
+
 def test_issue_revise_reprint_and_back_up(cli, folder, monkeypatch):
     assert json.loads(cli("quote", "quote.toml", "first.pdf", "--issue", "--json").out)["number"] == "Q-0001"
     assert "Q-0001 rev 2" in cli("quote", "quote.toml", "second.pdf", "--revises", "Q-0001").out

@@ -124,8 +124,21 @@ def test_the_sellers_figures_and_notes_stay_out_of_the_attached_case(paper):
     assert "USD 91,404.31 a unit" in pdf_text(pdf)
     assert "Support assistant" in pdf_text(pdf)
     assert "Rival" in pdf_text(pdf)
-    assert standing_of(offered).left_out == ("At our cost",)
+    assert "private price: At our cost." in standing_of(offered).sentence
     assert layout_faults(pdf) == []
+
+
+def test_another_price_for_the_quoted_system_is_left_out():
+    system = 'system = "HP ZGX Fury G1n"\n'
+    case = CASE.replace("idle_w", system + "idle_w") + SECOND.format("Our floor", 99000) + system
+    copy = customer_copy(attached(line(120000), case=case, option="Station"))
+    assert [option.name for option in copy.case.options] == ["Station", "API"]
+
+
+def test_a_quote_for_too_few_units_says_so():
+    short = attached(line(100000), case=CASE.replace("idle_w", "units = 3\nidle_w"))
+    assert "needs 3 units at the start, and the quotation is for 1" in pdf_text(pdf_of(short))
+    assert "needs 3 units" in standing_of(short).sentence
 
 
 def test_a_name_that_gives_the_cost_away_is_refused():

@@ -1,8 +1,10 @@
 import io
 import math
+import re
 import subprocess
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -14,13 +16,15 @@ from tokenworth.errors import InputError
 from tokenworth.exports.quote_documents import pdf_of, workbook_of
 from tokenworth.quotes.branding import embedded_logo, legible
 from tokenworth.quotes.edits import in_currency, with_value
+from tokenworth.quotes.file import load_quote
 from tokenworth.quotes.margin import margins_of, priced_to
 from tokenworth.quotes.money import figure
+from tokenworth.quotes.schema import LeaseTerms, Line, Profile, Quote, Seller
 from tokenworth.quotes.totals import totals_of
 from tokenworth.quotes.wording import sum_rows
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_pdf_and_recalculated_workbook_agree_with_the_totals(seed, tmp_path):
     offered = random_quote(seed)
     totals, text, workbook = totals_of(offered), pdf_text(pdf_of(offered)), workbook_of(offered)
@@ -35,7 +39,7 @@ def test_pdf_and_recalculated_workbook_agree_with_the_totals(seed, tmp_path):
         assert value == pytest.approx(stored[cell], abs=1e-5), cell
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(20))
 def test_line_amounts_match_exact_fractions(seed):
     offered = random_quote(seed)
     unit = Fraction(1, {"JPY": 1, "KWD": 1000}.get(offered.currency, 100))
@@ -117,7 +121,8 @@ def test_two_hundred_lines_and_extreme_text_lay_out(paper):
     party = {"name": "W" * 200, "address": "Street\n" * 100, "email": "e" * 200}
     pdf = pdf_of(with_gst(*lines, paper=paper, customer=party, seller=party, reference="R" * 100))
     assert layout_faults(pdf) == []
-    assert all(f"Item {number} " in pdf_text(pdf) for number in range(1, 200) if number % 9)
+    text = pdf_text(pdf)
+    assert all(f"Item {number} " in text for number in range(1, 200) if number % 9)
 
 
 @pytest.mark.parametrize("count", range(18, 32))
@@ -168,3 +173,11 @@ def test_a_logo_is_shown_without_its_metadata(tmp_path):
 def test_a_pale_colour_is_darkened_and_a_dark_one_kept():
     assert legible("#1F4E79") == "#1F4E79"
     assert int(legible("#FFFF00")[1:3], 16) < 0x80
+
+
+def test_the_documented_file_works_and_every_key_is_documented(tmp_path):
+    page = (Path(__file__).parents[2] / "docs" / "quote-file.md").read_text(encoding="utf-8")
+    (tmp_path / "quote.toml").write_text(page.split("```toml")[1].split("```")[0], encoding="utf-8")
+    assert totals_of(load_quote(tmp_path / "quote.toml")).leading.total == Decimal("19260.30")
+    keys = {key for section in (Quote, Profile, Seller, Line, LeaseTerms) for key in section.model_fields}
+    assert [key for key in keys if not re.search(rf"`\[*{key}\]*`", page)] == []

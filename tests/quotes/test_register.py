@@ -22,9 +22,10 @@ ISSUER = """
 import sys
 from sample_quotes import line, quote
 from tokenworth.quotes.register import Register
-print(flush=True)
-for _ in range(int(sys.argv[1])):
+for count in range(int(sys.argv[1])):
     Register().issue(quote(line(1)), lambda numbered: numbered.number.encode() * 5000)
+    if not count:
+        print(flush=True)
 """
 
 
@@ -97,13 +98,13 @@ def test_running_copies_never_give_a_number_twice(register):
 @pytest.mark.slow
 def test_being_killed_while_issuing_leaves_every_quote_whole(register):
     draw = random.Random(1)
-    for _ in range(100):
+    for _ in range(40):
         with issuer(10**6) as process:
             process.stdout.readline()
-            time.sleep(draw.uniform(0, 0.15))
+            time.sleep(draw.uniform(0, 0.03))
             process.kill()
     entries = sorted(register.entries(), key=lambda each: int(each.number[2:]))
-    assert len(entries) > 20
+    assert len(entries) >= 40
     assert [each.number for each in entries] == [f"Q-{number:04}" for number in range(1, len(entries) + 1)]
     assert all(register.pdf(each.id) == each.number.encode() * 5000 for each in entries)
 

@@ -11,8 +11,8 @@ from tokenworth.errors import InputError, TokenworthError
 from tokenworth.exports.quote_documents import pdf_of, workbook_of
 from tokenworth.quotes import money, wording
 from tokenworth.quotes.edits import with_lines
+from tokenworth.quotes.entries import Entry
 from tokenworth.quotes.file import check_parties
-from tokenworth.quotes.register import Entry
 from tokenworth.quotes.schema import Line, Quote
 from tokenworth_desktop.quotes import outputs, preview
 from tokenworth_desktop.quotes.draft import Draft

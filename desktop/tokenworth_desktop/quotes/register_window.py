@@ -11,7 +11,7 @@ from tokenworth.errors import InputError, TokenworthError
 from tokenworth.exports.quote_documents import pdf_of
 from tokenworth.exports.quote_tables import register_table
 from tokenworth.quotes import backups
-from tokenworth.quotes.register import OUTCOMES, STATUSES, Entry, Status
+from tokenworth.quotes.entries import OUTCOMES, STATUSES, Entry, Status
 from tokenworth.words import plural
 from tokenworth_desktop.quotes.keeper import is_open_elsewhere
 from tokenworth_desktop.quotes.outputs import reported, save_for_customer

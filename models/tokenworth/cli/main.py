@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from tokenworth.cli import cases, catalog, decision, estimate, inspect, new, procurement, quote
+from tokenworth.cli import cases, catalog, decision, estimate, inspect, new, procurement, quote, register
 from tokenworth.errors import TokenworthError
 from tokenworth.version import __version__
 
@@ -24,7 +24,7 @@ app.command()(estimate.estimate)
 for command in (procurement.round_trip, procurement.rfq, procurement.bids):
     app.command()(command)
 app.command()(quote.quote)
-app.add_typer(quote.register_app, name="register")
+app.add_typer(register.app, name="register")
 app.command()(inspect.inspect)
 app.command("import")(inspect.import_file)
 app.command()(inspect.bench_command)

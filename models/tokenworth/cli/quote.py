@@ -1,4 +1,4 @@
-"""`tokenworth quote` and `tokenworth register`."""
+"""`tokenworth quote`: a quote file or a case's option as the customer's PDF or workbook."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,17 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tokenworth.cli.output import AsJson, print_json, print_table
-from tokenworth.errors import InputError
+from tokenworth.errors import InputError, SaveError
 from tokenworth.exports.shapes import Cell, Column, Row, Table
 from tokenworth.files import write_atomically
 
 if TYPE_CHECKING:
-    from tokenworth.quotes.register import Register
     from tokenworth.quotes.schema import Quote
-
-register_app = typer.Typer(help="Issued quotes, the seller's profile, and backups.", no_args_is_help=True)
-Number = Annotated[str, typer.Argument(help='Such as Q-0001 for its latest revision, or "Q-0001 rev 1".')]
-Out = Annotated[Path, typer.Argument(help="A .pdf or .xlsx file.")]
 
 
 def quote(
@@ -33,14 +28,18 @@ def quote(
 ) -> None:
     """Write a quote as a PDF or a workbook."""
     from tokenworth.exports.quote_documents import is_pdf, quote_bytes
+    from tokenworth.quotes.file import check_parties, is_case_file
 
-    editable = out.suffix.casefold() == ".toml" and option is not None and not (issue or revises)
+    from_case = is_case_file(file)
+    editable = out.suffix.casefold() == ".toml" and from_case and not (issue or revises)
     if not editable:
         is_pdf(out)
-    read = _from_case(file, option, attach_case) if option is not None else _from_file(file, customer)
-    if customer:
-        read = _for_customer(read, customer)
+    read = _from_case(file, option, attach_case) if from_case else _from_file(file, option)
     try:
+        if customer:
+            read = _for_customer(read, customer)
+        if not from_case:
+            check_parties(read)
         if editable:
             _write_quote_file(read, file, out)
         elif issue or revises:
@@ -52,46 +51,25 @@ def quote(
         raise (error if error.place.startswith(out.name) else error.within(file.name)) from None
 
 
-def _register() -> "Register":
+def _from_file(file: Path, option: str | None) -> "Quote":
+    from tokenworth.quotes.file import load_quote
     from tokenworth.quotes.register import Register
 
-    return Register()
-
-
-def _from_file(file: Path, customer: str | None) -> "Quote":
-    from tokenworth.quotes.file import check_parties, load_quote
-
-    try:
-        read = load_quote(file)
-    except InputError as error:
-        if error.path[:1] in (("name",), ("finance",), ("workloads",), ("options",)) and _is_case(file):
-            raise InputError(
-                'is a case. Add --option "NAME" to quote one of its options.', place=file.name
-            ) from None
-        raise
+    read = load_quote(file)
     if "seller" not in read.model_fields_set:
-        read = read.model_copy(update={"seller": _register().profile().seller})
-    try:
-        check_parties(_for_customer(read, customer) if customer else read)
-    except InputError as error:
-        raise error.within(file.name) from None
-    return read
+        read = read.model_copy(update={"seller": Register().profile().seller})
+    return read.model_copy(update={"option": option}) if option else read
 
 
-def _is_case(file: Path) -> bool:
+def _from_case(file: Path, option: str | None, attach: bool) -> "Quote":
     from tokenworth.case.file import load_case
-
-    try:
-        return bool(load_case(file).options)
-    except InputError:
-        return False
-
-
-def _from_case(file: Path, option: str, attach: bool) -> "Quote":
-    from tokenworth.case.file import load_case
+    from tokenworth.quotes.register import Register
     from tokenworth.quotes.starting import quote_for_option
 
-    case, profile = load_case(file), _register().profile()
+    case, profile = load_case(file), Register().profile()
+    if option is None:
+        names = ", ".join(f'"{each.name}"' for each in case.options)
+        raise InputError(f"is a case. Add --option with the one to quote: {names}.", place=file.name)
     try:
         return quote_for_option(case, option, profile).model_copy(update={"attach_case": attach})
     except InputError as error:
@@ -99,9 +77,12 @@ def _from_case(file: Path, option: str, attach: bool) -> "Quote":
 
 
 def _for_customer(read: "Quote", name: str) -> "Quote":
-    from tokenworth.quotes.edits import with_customer
+    from tokenworth.quotes.edits import customer_key, with_customer, with_value
+    from tokenworth.quotes.register import Register
 
-    register = _register()
+    if read.customer.name and customer_key(name) != customer_key(read.customer.name):
+        read = with_value(read, ("customer",), None)
+    register = Register()
     return with_customer(read, name, register.customers() if register.path.exists() else [])
 
 
@@ -116,10 +97,10 @@ def _write_quote_file(read: "Quote", case_file: Path, out: Path) -> None:
 
 
 def _issued(read: "Quote", revises: str | None, out: Path) -> "Quote":
-    from tokenworth.errors import SaveError
     from tokenworth.exports.quote_documents import pdf_of, registered_bytes
+    from tokenworth.quotes.register import Register
 
-    register = _register()
+    register = Register()
     entry = register.issue(
         read, pdf_of, register.find(revises).id if revises else None, revising=bool(revises)
     )
@@ -160,85 +141,3 @@ def _report(read: "Quote", out: Path, as_json: bool) -> None:
     print(
         f"\nWrote {out}" + (f" ({wording.designation(read.number, read.revision)})." if read.number else ".")
     )
-
-
-@register_app.command("list")
-def list_quotes(
-    search: Annotated[list[str] | None, typer.Argument(help="Words that a quote must hold.")] = None,
-    status: Annotated[str | None, typer.Option(help="Such as issued, accepted or expired.")] = None,
-    limit: Annotated[int, typer.Option(min=1, max=10**9, help="The most to list.")] = 50,
-    as_json: AsJson = False,
-) -> None:
-    """List quotes, the last changed first."""
-    from tokenworth.exports.quote_tables import register_table
-    from tokenworth.quotes.register import STATUSES, status_named
-
-    entries = _register().entries(
-        " ".join(search or ()), status_named(status, STATUSES) if status else None, limit
-    )
-    if as_json:
-        keys = ("status", "customer", "title", "date", "expires", "currency", "total")
-        plain = [
-            {key: None if (value := getattr(each, key)) is None else str(value) for key in keys}
-            for each in entries
-        ]
-        print_json(
-            {"quotes": [{"number": each.name} | row for each, row in zip(entries, plain, strict=True)]}
-        )
-    elif entries:
-        print_table(register_table(entries))
-    else:
-        print("No quote matches.")
-
-
-@register_app.command()
-def reprint(number: Number, out: Out) -> None:
-    """Write an issued quote again: its PDF byte for byte, or its workbook."""
-    from tokenworth.exports.quote_documents import registered_bytes
-
-    register = _register()
-    entry = register.find(number)
-    write_atomically(out, registered_bytes(register, entry.id, out))
-    print(f"Wrote {out} ({entry.name}).")
-
-
-@register_app.command()
-def mark(
-    number: Number, status: Annotated[str, typer.Argument(help="accepted, declined, withdrawn or issued.")]
-) -> None:
-    """Record what became of an issued quote."""
-    from tokenworth.quotes.register import OUTCOMES, status_named
-
-    register = _register()
-    entry = register.find(number)
-    register.set_status(entry.id, status_named(status, OUTCOMES))
-    print(f"{entry.name} is {register.entry(entry.id).status}.")
-
-
-@register_app.command()
-def profile(file: Annotated[Path | None, typer.Argument(help="A profile file to take in.")] = None) -> None:
-    """Print the seller's profile as TOML, or replace it from a file."""
-    from tokenworth.quotes.file import load_profile, quote_text
-
-    if file is None:
-        print(quote_text(_register().profile()), end="")
-    else:
-        _register().save_profile(load_profile(file))
-        print("Saved the profile.")
-
-
-@register_app.command()
-def backup(file: Path) -> None:
-    """Copy the whole register to one file."""
-    from tokenworth.quotes.backups import back_up
-
-    back_up(_register(), file)
-    print(f"Wrote {file}.")
-
-
-@register_app.command()
-def restore(file: Path) -> None:
-    """Bring back whatever a backup has and the register lacks."""
-    from tokenworth.quotes import backups
-
-    print(backups.restore(_register(), file).summary)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from tokenworth.exports.shapes import Cell, Column, Row, Table
+from tokenworth.quotes.entries import Entry
 from tokenworth.quotes.money import amount
-from tokenworth.quotes.register import Entry
 from tokenworth.quotes.wording import PERIOD
 from tokenworth.words import UNKNOWN
 

@@ -31,10 +31,12 @@ def customer_copy(quote: Quote, *, with_case: bool = True) -> CustomerCopy:
     if not (with_case and quote.case_text and quote.attach_case):
         return CustomerCopy(offer, totals_of(offer))
     from tokenworth.quotes.privacy import customer_case
-    from tokenworth.quotes.story import story_of
+    from tokenworth.quotes.story import story_of, units_remark
 
     story = story_of(quote, totals)
-    return CustomerCopy(offer, totals_of(offer), customer_case(quote, totals, story)[0], story.basis)
+    case = customer_case(quote, totals, story)[0]
+    basis = story.basis + units_remark(case, story.case.options[story.index].name)
+    return CustomerCopy(offer, totals_of(offer), case, basis)
 
 
 def _narrowed(kind: type[S], source: Section, **instead: object) -> S:

@@ -62,7 +62,7 @@ def in_currency(quote: Quote, currency: str, rate: Decimal) -> Quote:
     def converted(section: Any, keys: tuple[str, ...], rounding: Any) -> Any:
         values = {key: getattr(section, key) for key in keys}
         return section.model_copy(
-            update={key: rounding(old * rate, currency) for key, old in values.items() if old}
+            update={key: rounding(old * rate, currency) for key, old in values.items() if old and rate != 1}
         )
 
     update = {

@@ -1,9 +1,11 @@
 """Opening and saving quote files."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from tokenworth.case.file import is_quote_file
 from tokenworth.errors import InputError
 from tokenworth.files import read_text, write_atomically
 from tokenworth.quotes.branding import EMBEDDED, embedded_logo
@@ -12,6 +14,11 @@ from tokenworth.quotes.totals import problem_at
 from tokenworth.toml_files import MAX_MEGABYTES, read_toml, toml_text
 
 C = TypeVar("C", bound=Conditions)
+
+
+def is_case_file(path: Path) -> bool:
+    """A quote file that lacks its tables is still told what it lacks as a quote."""
+    return not is_quote_file(path) and bool(re.search(r"^\W*options\b", read_text(path, MAX_MEGABYTES), re.M))
 
 
 def load_quote(path: Path | str) -> Quote:

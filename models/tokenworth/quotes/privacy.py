@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from tokenworth.case.edits import without_option
-from tokenworth.case.options import Machine, Option
+from tokenworth.case.options import Machine, Option, Own
 from tokenworth.case.origins import Figure
 from tokenworth.case.schema import Case
 from tokenworth.errors import InputError
@@ -26,21 +26,24 @@ _TELLING = 1000
 
 
 def customer_case(quote: Quote, totals: Totals, story: Story) -> tuple[Case, list[str]]:
-    """The case, and the names of the options left out of it for being priced at the seller's cost."""
+    """The case, and the names of the options left out of it for having a private price."""
     case, secrets = story.case, _Secrets(quote, totals)
-    at_cost = [
+    private = [
         index
         for index, option in enumerate(case.options)
-        if index not in (story.index, *story.repriced) and _is_at_cost(quote, story, option)
+        if index not in (story.index, *story.repriced) and _has_private_price(quote, story, option)
     ]
-    left_out = [case.options[index].name for index in at_cost]
-    for index in reversed(at_cost):
+    left_out = [case.options[index].name for index in private]
+    for index in reversed(private):
         case = without_option(case, index)
     case = case.model_copy(update={"options": tuple(map(_without_notes, case.options))})
     return validated(Case, secrets.scrubbed(case.model_dump(exclude_unset=True))), left_out
 
 
-def _is_at_cost(quote: Quote, story: Story, option: Option) -> bool:
+def _has_private_price(quote: Quote, story: Story, option: Option) -> bool:
+    """The seller's cost, or an unpublished price for the quoted system, such as the lowest they would take."""
+    system = getattr(story.case.options[story.index], "system", None)
+    same_system = isinstance(option, Own) and system is not None and option.system == system
     costs = [float(line.unit_cost) for line in quote.lines if line.unit_cost]
     costs += [cost * story.rate for cost in costs]
     for key in _MAIN_PRICES:
@@ -48,7 +51,7 @@ def _is_at_cost(quote: Quote, story: Story, option: Option) -> bool:
         # A published price is one that the customer can really get, whoever else pays it.
         if found and found.value and not (found.origin and found.origin.url):
             price = float(found.value)
-            if any(abs(price - cost) <= min(1, cost / 1000) for cost in costs):
+            if same_system or any(abs(price - cost) <= min(1, cost / 1000) for cost in costs):
                 return True
     return False
 

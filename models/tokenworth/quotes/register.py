@@ -5,57 +5,26 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
-from decimal import Decimal
 from pathlib import Path
-from typing import Literal, get_args
 
 from tokenworth.errors import InputError, suggestion
 from tokenworth.files import data_folder
 from tokenworth.quotes.database import opened
 from tokenworth.quotes.edits import customer_key
+from tokenworth.quotes.entries import (
+    OUTCOMES,
+    Entry,
+    Status,
+    entries_where,
+    entry_of,
+    latest_issued,
+    now,
+    row_of,
+    store,
+)
 from tokenworth.quotes.file import check_parties
-from tokenworth.quotes.schema import FORMAT, Billing, Party, Profile, Quote
-from tokenworth.quotes.totals import totals_of
-from tokenworth.quotes.wording import designation
+from tokenworth.quotes.schema import FORMAT, Party, Profile, Quote
 from tokenworth.validation import S, validated
-from tokenworth.words import listed
-
-# "expired" and "superseded" are never stored: they follow from the date and from a later revision.
-Status = Literal["draft", "issued", "accepted", "declined", "withdrawn", "expired", "superseded"]
-STATUSES: tuple[Status, ...] = get_args(Status)
-OUTCOMES: tuple[Status, ...] = ("issued", "accepted", "declined", "withdrawn")
-
-_ENTRIES = """
-    SELECT * FROM (
-        SELECT id, number, revision, customer, title, date, expires, currency, total, billing, words, changed,
-            CASE WHEN status != 'issued' THEN status
-                WHEN EXISTS (SELECT 1 FROM quotes later WHERE later.family = quotes.family
-                    AND later.revision > quotes.revision AND later.status != 'draft') THEN 'superseded'
-                WHEN expires < ? THEN 'expired' ELSE status END AS status
-        FROM quotes
-    )"""
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A quote as the register lists it. `total` is the leading one, or None while a draft is unfinished."""
-
-    id: str
-    number: str
-    revision: int
-    status: Status
-    customer: str
-    title: str
-    date: datetime.date
-    expires: datetime.date
-    currency: str
-    total: Decimal | None
-    billing: Billing
-
-    @property
-    def name(self) -> str:
-        return designation(self.number, self.revision)
 
 
 class Register:
@@ -89,11 +58,11 @@ class Register:
         tests = ["instr(words, ?)"] * len(words) + ["status = ?"] * bool(status)
         clause = f"WHERE {' AND '.join(tests) or 1} ORDER BY changed DESC LIMIT ? OFFSET ?"
         with opened(self.path) as database:
-            return _entries(database, clause, *words, *filter(None, [status]), limit, offset)
+            return entries_where(database, clause, *words, *filter(None, [status]), limit, offset)
 
     def entry(self, id: str) -> Entry:
         with opened(self.path) as database:
-            return _entry(database, id)
+            return entry_of(database, id)
 
     def find(self, name: str) -> Entry:
         """An issued quote by "Q-0001 rev 1", or by "Q-0001" for its latest revision."""
@@ -121,14 +90,14 @@ class Register:
     def save_draft(self, quote: Quote, id: str | None = None) -> str:
         """Gives the draft's id: a new one if `id` has meanwhile been issued, so that neither is lost."""
         with opened(self.path, writing=True) as database:
-            row = _row(database, id)
+            row = row_of(database, id)
             if row is None or row["status"] != "draft":
                 id = uuid.uuid4().hex
-            return _store(database, str(id), row["family"] if row else str(id), quote)
+            return store(database, str(id), row["family"] if row else str(id), quote)
 
     def delete_draft(self, id: str) -> None:
         with opened(self.path, writing=True) as database:
-            row = _row(database, id)
+            row = row_of(database, id)
             if row and row["status"] != "draft":
                 raise InputError(f"{row['number']} has been issued, so it stays. Mark it as withdrawn.")
             database.execute("DELETE FROM quotes WHERE id = ?", (id,))
@@ -140,26 +109,26 @@ class Register:
         """Numbers the quote and keeps its PDF, both or neither. `id` is its draft, or the quote it is `revising`."""
         check_parties(quote)
         with opened(self.path, writing=True) as database:
-            row = _row(database, id)
+            row = row_of(database, id)
             if row and row["status"] != "draft" and not revising:
                 raise InputError(f"This draft has already been issued as {row['number']}. Revise that quote.")
             id = row["id"] if row and not revising else uuid.uuid4().hex
             family = row["family"] if row else id
             sequence, number, revision = _next_number(database, family)
             numbered = quote.model_copy(update={"number": number, "revision": revision})
-            _store(database, id, family, numbered, sequence, render(numbered))
+            store(database, id, family, numbered, sequence, render(numbered))
             customer = (customer_key(quote.customer.name), quote.customer.model_dump_json())
             database.execute("REPLACE INTO customers VALUES (?, ?)", customer)
-            return _entry(database, id)
+            return entry_of(database, id)
 
     def revise(self, id: str) -> str:
         """A draft that, once issued, has the same number and the next revision."""
         quote = _afresh(self.quote(id))
         with opened(self.path, writing=True) as database:
-            row = _row(database, id)
+            row = row_of(database, id)
             if row is None or row["status"] == "draft":
                 raise InputError("Only an issued quote can be revised. Edit the draft instead.")
-            return _store(database, uuid.uuid4().hex, row["family"], quote)
+            return store(database, uuid.uuid4().hex, row["family"], quote)
 
     def copy(self, id: str) -> str:
         """A draft that, once issued, has a number of its own. It may go to another customer, so no case is attached."""
@@ -167,20 +136,9 @@ class Register:
 
     def set_status(self, id: str, status: Status) -> None:
         with opened(self.path, writing=True) as database:
-            if status not in OUTCOMES or _entry(database, id).status == "draft":
+            if status not in OUTCOMES or entry_of(database, id).status == "draft":
                 raise InputError(f"Only an issued quote can be marked, as one of: {', '.join(OUTCOMES)}.")
-            database.execute("UPDATE quotes SET status = ?, changed = ? WHERE id = ?", (status, _now(), id))
-
-
-def status_named(name: str, choices: tuple[Status, ...]) -> Status:
-    for status in choices:
-        if status == name.casefold():
-            return status
-    raise InputError(f'"{name}" is not a status here. Use {listed(choices, "or")}.')
-
-
-def _now() -> str:
-    return datetime.datetime.now(datetime.UTC).isoformat(timespec="microseconds")
+            database.execute("UPDATE quotes SET status = ?, changed = ? WHERE id = ?", (status, now(), id))
 
 
 def _afresh(quote: Quote) -> Quote:
@@ -199,45 +157,15 @@ def _profile(database: sqlite3.Connection) -> Profile:
     return _parsed(Profile, row[0]) if row else Profile()
 
 
-def _row(database: sqlite3.Connection, id: str | None) -> sqlite3.Row | None:
-    row: sqlite3.Row | None = database.execute("SELECT * FROM quotes WHERE id = ?", (id,)).fetchone()
-    return row
-
-
 def _content(database: sqlite3.Connection, id: str) -> sqlite3.Row:
-    _entry(database, id)
+    entry_of(database, id)
     row: sqlite3.Row = database.execute("SELECT * FROM contents WHERE id = ?", (id,)).fetchone()
-    return row
-
-
-def _entry(database: sqlite3.Connection, id: str) -> Entry:
-    found = _entries(database, "WHERE id = ?", id)
-    if not found:
-        raise InputError("That draft is no longer in the register. It was deleted in another window.")
-    return found[0]
-
-
-def _entries(database: sqlite3.Connection, clause: str, *values: object) -> list[Entry]:
-    day = datetime.date.fromisoformat
-    return [
-        Entry(
-            row["id"], row["number"], row["revision"], row["status"], row["customer"], row["title"],
-            day(row["date"]), day(row["expires"]), row["currency"], row["total"] and Decimal(row["total"]),
-            row["billing"],
-        )
-        for row in database.execute(f"{_ENTRIES} {clause}", (str(datetime.date.today()), *values))
-    ]  # fmt: skip
-
-
-def _latest(database: sqlite3.Connection, family: str) -> sqlite3.Row | None:
-    query = "SELECT * FROM quotes WHERE family = ? AND status != 'draft' ORDER BY revision DESC"
-    row: sqlite3.Row | None = database.execute(query, (family,)).fetchone()
     return row
 
 
 def _next_number(database: sqlite3.Connection, family: str) -> tuple[int, str, int]:
     """The sequence, number and revision for the family's next issue."""
-    if latest := _latest(database, family):
+    if latest := latest_issued(database, family):
         return latest["sequence"], latest["number"], latest["revision"] + 1
     profile = _profile(database)
     sequence = max(
@@ -249,35 +177,3 @@ def _next_number(database: sqlite3.Connection, family: str) -> tuple[int, str, i
         number = f"{profile.prefix}{sequence:04}"
         if not database.execute("SELECT 1 FROM quotes WHERE number = ?", (number,)).fetchone():
             return sequence, number, 1
-
-
-def _store(
-    database: sqlite3.Connection, id: str, family: str, quote: Quote,
-    sequence: int | None = None, pdf: bytes | None = None,
-) -> str:  # fmt: skip
-    total, billing, number, revision = None, "once", quote.number, quote.revision
-    try:
-        leading = totals_of(quote).leading
-        total, billing = str(leading.total), leading.billing
-    except InputError:
-        if pdf is not None:
-            raise
-    if pdf is None:
-        # The list shows which quote a draft will revise; the draft itself has no number.
-        latest = _latest(database, family)
-        number, revision = (latest["number"], latest["revision"] + 1) if latest else ("", 1)
-        quote = quote.model_copy(update={"number": "", "revision": 1})
-    texts = [text for line in quote.lines for text in (line.description[:200], line.part_number)]
-    words = " ".join(
-        (number, quote.customer.name, quote.customer.contact, quote.title, quote.reference, *texts)
-    )
-    entry = (
-        id, family, "draft" if pdf is None else "issued", sequence, number, revision, quote.customer.name,
-        quote.title or next(iter(texts), ""), str(quote.date), str(quote.expires), quote.currency, total, billing,
-        words.casefold(), _now(),
-    )  # fmt: skip
-    database.execute("DELETE FROM quotes WHERE id = ?", (id,))
-    database.execute("DELETE FROM contents WHERE id = ?", (id,))
-    database.execute(f"INSERT INTO quotes VALUES ({', '.join('?' * len(entry))})", entry)
-    database.execute("INSERT INTO contents VALUES (?, ?, ?)", (id, quote.model_dump_json(), pdf))
-    return id

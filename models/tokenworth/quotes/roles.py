@@ -79,7 +79,7 @@ def _quantity(charges: list[Charge]) -> float:
 
 
 class QuotedFigures:
-    """The option's new figures. Every charge lands in one of them, so the case never costs less than the quote."""
+    """The option's new figures. Every charge lands in one of them: what has no figure of its own is a fixed cost."""
 
     def __init__(self, case: Case, option: Option, roles: dict[Role, list[Charge]]) -> None:
         self.case, self.option = case, option
@@ -117,6 +117,7 @@ class QuotedFigures:
         main = self._take("system", recurring=True)
         if isinstance(option, Seats):
             self.figures["seat_price"] = unit_value(main)
+            self.figures["seats"] = max(option.seats or 0, _quantity(main) / self.case.demand.movable_share)
             return
         gpus = amount(self.case, option, "gpus") or 1
         by_the_hour = "hour" in main[0].line.unit.casefold()
@@ -124,6 +125,7 @@ class QuotedFigures:
         self.figures["gpu_hour_price"] = _sum(main) / hours
         if main[0].line.term_months and option.billing == "monthly":
             self.figures["commit_months"] = main[0].line.term_months
+            self.figures["first_order"] = math.ceil(round(hours / gpus / HOURS_PER_MONTH, 6))
 
     def _hardware(self, option: OnPremises) -> None:
         main = self._take("system", recurring=isinstance(option, Lease))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from tokenworth import words
+from tokenworth.analysis.comparison import Comparison
 from tokenworth.case.file import parse_case
 from tokenworth.case.options import Api, OnPremises, Option, Own
 from tokenworth.case.origins import Figure
@@ -67,6 +68,19 @@ def story_of(quote: Quote, totals: Totals) -> Story:
     return Story(
         case.model_copy(update={"options": tuple(options)}), index, repriced, rate, f"{basis}{conversion}."
     )
+
+
+def units_remark(case: Case, name: str) -> str:
+    """Says so if the case, with the quote's figures in it, takes more units than the quote offers."""
+    comparison = Comparison(case, curves=False)
+    result = comparison[name]
+    quoted, usage = getattr(result.option, "first_order", None), result.lines and result.lines.usage
+    if not (quoted and usage) or usage.first_order is None:
+        return ""
+    needed = comparison.values.number(usage.first_order)
+    if needed <= quoted:
+        return ""
+    return f" The case needs {words.plural(needed, 'unit')} at the start, and the quotation is for {quoted}."
 
 
 def index_of(case: Case, name: str) -> int:

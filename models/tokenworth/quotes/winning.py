@@ -1,7 +1,7 @@
 """For the seller: whether the quoted option wins the business case, and the discount at which it would."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from tokenworth import words
@@ -11,7 +11,7 @@ from tokenworth.quotes.margin import Margin, margins_of
 from tokenworth.quotes.money import percentage
 from tokenworth.quotes.privacy import customer_case
 from tokenworth.quotes.schema import Quote
-from tokenworth.quotes.story import story_of
+from tokenworth.quotes.story import story_of, units_remark
 from tokenworth.quotes.totals import totals_of
 
 STEPS = 1000  # discounts are found to a tenth of a percent
@@ -24,7 +24,6 @@ class Standing:
     wins: bool
     sentence: str
     discount: Decimal | None = None
-    left_out: tuple[str, ...] = ()
 
 
 class _Trial:
@@ -33,10 +32,9 @@ class _Trial:
     def __init__(self, quote: Quote) -> None:
         self.quote, self.totals = quote, totals_of(quote)
         story = story_of(quote, self.totals)
-        case, self.left_out = customer_case(quote, self.totals, story)
-        comparison = Comparison(case, curves=False)
+        self.case, self.left_out = customer_case(quote, self.totals, story)
+        comparison = Comparison(self.case, curves=False)
         ours = [story.case.options[index].name for index in (story.index, *story.repriced)]
-        self.currency = case.currency
         self.quoted: Result = comparison[ours[0]]
         self.rival = cheapest(each for each in comparison.candidates if each.name not in ours)
 
@@ -51,24 +49,31 @@ class _Trial:
 
 def standing_of(quote: Quote) -> Standing:
     now = _Trial(quote)
-    name, left_out = now.quoted.name, tuple(now.left_out)
+    standing, remarks = _standing(now), units_remark(now.case, now.quoted.name)
+    if now.left_out:
+        remarks += f" Left out for showing a private price: {words.listed(now.left_out)}."
+    return replace(standing, sentence=standing.sentence + remarks)
+
+
+def _standing(now: _Trial) -> Standing:
+    name = now.quoted.name
     if now.quoted.obstacle:
-        return Standing(False, f"{name} cannot win at any price. {now.quoted.obstacle}", None, left_out)
+        return Standing(False, f"{name} cannot win at any price. {now.quoted.obstacle}")
     if now.rival is None:
-        return Standing(True, f"The case has nothing else to compare {name} with.", None, left_out)
-    gap = words.money(words.rounded(abs(now.excess)), now.currency)
+        return Standing(True, f"The case has nothing else to compare {name} with.")
+    gap = words.money(words.rounded(abs(now.excess)), now.case.currency)
     if now.excess < 0:
-        return Standing(True, f"{name} wins: it costs {gap} less than {now.rival.name}.", None, left_out)
+        return Standing(True, f"{name} wins: it costs {gap} less than {now.rival.name}.")
     loses = f"{name} costs {gap} more than {now.rival.name}."
-    won = _least_winning(quote)
+    won = _least_winning(now.quote)
     if won is None:
-        return Standing(False, f"{loses} No discount would make it win.", None, left_out)
+        return Standing(False, f"{loses} No discount would make it win.")
     sentence = f"{loses} It would win at an overall discount of {percentage(won.quote.discount)}"
     if won.margin and won.margin.profit < 0:
         sentence += ", which is below your cost"
     elif won.margin and won.margin.margin is not None:
         sentence += f", leaving a margin of {words.percent(float(won.margin.margin), 3)}"
-    return Standing(False, f"{sentence}.", won.quote.discount, left_out)
+    return Standing(False, f"{sentence}.", won.quote.discount)
 
 
 def _least_winning(quote: Quote) -> _Trial | None:
