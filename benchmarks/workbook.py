@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 from libreoffice import formula_count, recalculation_seconds
-
 from tokenworth.analysis import compare
 from tokenworth.case.file import save_case
 from tokenworth.exports.workbook import workbook_bytes

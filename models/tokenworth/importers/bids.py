@@ -11,9 +11,10 @@ from tokenworth.exports.rfq_form import BLANKS
 from tokenworth.importers.bench_command import INSTRUCTIONS, bench_command
 from tokenworth.importers.currency_signs import SHARED_SIGNS, currency_in
 from tokenworth.importers.grids import Grid, Value, read_grids
+from tokenworth.importers.headings import spellings
 from tokenworth.importers.number_cells import Amount, Quantity
 from tokenworth.importers.questions import UNANSWERED, Answers, Question
-from tokenworth.importers.tables import Table, find_table, require_table, spellings
+from tokenworth.importers.tables import Table, find_table, require_table
 
 MAX_BIDS = 50
 _OTHER_HEADINGS = {

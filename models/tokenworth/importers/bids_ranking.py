@@ -19,12 +19,13 @@ _LEVELISED = "levelised_per_million_output"
 
 @dataclass(frozen=True)
 class CostedBid:
-    """`bid` is as it was sent, in the case's currency. One that is not ranked has no `result`, but a reason.
+    """`bid` is `sent` in the case's currency. One that is not ranked has no `result`, but a reason.
 
     `result` is the dearer of delivery as offered and delivery at once. Where the API is cheaper than owning, a
     late machine would otherwise look cheap merely by being used less.
     """
 
+    sent: Bid
     bid: Bid
     name: str
     hardware: Hardware
@@ -71,7 +72,7 @@ def rank_bids(case: Case, bids: Sequence[Bid], terms: Terms | None = None) -> Ra
     terms = terms or Terms()
     if len(bids) > MAX_BIDS:
         raise InputError(f"{len(bids)} bids are past the limit of {MAX_BIDS}. Compare fewer at a time.")
-    converted = [bids_terms.in_case_currency(case, bid) for bid in bids]
+    sent, converted = bids, [bids_terms.in_case_currency(case, bid) for bid in bids]
     bids = [bid for bid, _ in converted]
     shared = bids_terms.buyers_side(case, bids, terms)
     services, stopgap = bids_terms.with_stopgap(case)
@@ -80,11 +81,11 @@ def rank_bids(case: Case, bids: Sequence[Bid], terms: Terms | None = None) -> Ra
     spelt: dict[Hardware, Hardware] = {}
     kinds = [spelt.setdefault(kind, kind) for kind in map(bids_terms.hardware_of, bids)]
     costed: list[CostedBid] = []
-    for (bid, notes), hardware in zip(converted, kinds, strict=True):
+    for original, (bid, notes), hardware in zip(sent, converted, kinds, strict=True):
         alike = [other for other, kind in zip(bids, kinds, strict=True) if kind == hardware]
         filled, fillings = bids_terms.with_blanks_filled(bid, alike, bids)
         name = free_name(bid.name, (each.name for each in (*costed, *services.options)))
-        entry = CostedBid(bid, name, hardware, notes, _lacking(filled, case, stopgap))
+        entry = CostedBid(original, bid, name, hardware, notes, _lacking(filled, case, stopgap))
         if not entry.unranked:
             option = bids_terms.option_of(filled, name, hardware, shared)
             speed = bids_terms.throughput_for(case, hardware, terms)

@@ -13,10 +13,12 @@ from tokenworth.case.options import Api, OnPremises, Option, Own, Seats
 from tokenworth.case.origins import Figure
 from tokenworth.case.schema import HOURS_PER_MONTH, HOURS_PER_WEEK, Case
 from tokenworth.catalog import ApiPrice, load_catalog
+from tokenworth.errors import InputError
 from tokenworth.importers.bids import Bid
 from tokenworth.plan.currency import rate_into
 from tokenworth.plan.figures import in_force
 from tokenworth.plan.starting import with_figures, with_new_option
+from tokenworth.validation import validated
 
 # The buyer's side of owning any machine.
 _BUYERS_KEYS = (
@@ -37,6 +39,18 @@ class Terms:
 
     life_months: int | None = None
     throughput: Mapping[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        typed: list[tuple[str, dict[str, object]]] = [
+            (f"Throughput of {name}", {"output_tps": tps}) for name, tps in self.throughput.items()
+        ]
+        if self.life_months is not None:
+            typed.append(("Useful life", {"life_months": self.life_months}))
+        for label, keys in typed:
+            try:
+                validated(Own, {"name": label, "kind": "own"} | keys)
+            except InputError as error:
+                raise InputError(error.problem, place=label) from None
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def read_file(path: Path | str, answers: Answers = UNANSWERED, progress: Progres
     path = Path(path)
     check_readable(path, MAX_LOG_MEGABYTES)
     if grids.is_workbook(path):
-        return from_grids(grids.read_grids(path, progress), answers)
+        return _from_workbook(path, answers, progress)
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         head = file.read(_HEAD_CHARACTERS)
     if documents.is_json(_unfenced(head)):
@@ -92,6 +92,20 @@ def read_pasted(
 def _unfenced(text: str) -> str:
     """Text copied from a chat or a README may come between lines of backticks."""
     return re.sub(r"(?m)^```\w*\s*?$", "", text) if text.startswith("```") else text
+
+
+def _from_workbook(path: Path, answers: Answers, progress: Progress) -> Found:
+    from tokenworth.importers.bids import holds_bids
+    from tokenworth.importers.workbook import is_exported_workbook
+
+    if is_exported_workbook(path):
+        problem = "is a workbook exported by Tokenworth. Bring its changes back with `tokenworth round-trip`."
+        raise HandledElsewhere(problem, place=path.name, kind="workbook")
+    sheets = grids.read_grids(path, progress)
+    if answers.kind is None and holds_bids(sheets):
+        problem = "is a returned request for quotation. Rank its bids with `tokenworth bids`."
+        raise HandledElsewhere(problem, place=path.name, kind="bids")
+    return from_grids(sheets, answers)
 
 
 def _from_records(records: Iterable[Record], source: str, answers: Answers) -> Found:

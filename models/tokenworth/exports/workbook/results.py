@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tokenworth import words
 from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.irr import rates_of_return
 from tokenworth.exports.shapes import option_colour
 from tokenworth.exports.workbook.baseline import Baseline
 from tokenworth.exports.workbook.cells import BODY, FIGURE, HEADER, LOCKED, NOTE, Cell, Page, span
@@ -13,9 +14,14 @@ from tokenworth.ledger.formula import MONTH, Line
 from tokenworth.ledger.model import Ledger, OptionLines
 
 NONE = f'"{words.UNKNOWN}"'
+IRR_FORMAT = '[>10]"over 1,000%";0%'
+# A formula and its value.
+_Entry = tuple[str, float | str | None]
 _HEADER_ROW, _FIRST_COLUMN = 3, 3
 # The defined name `units_1` is the input.
 _NAMES = {"units": "units_at_end"}
+# These have their names even where the ledger has no such line.
+_ALWAYS = {"present_cost": "Present cost", "total_cost": "Total cost", "npv": "Net present value"}
 _AGAINST_BASELINE = ("roi", "payback_month", "payback_tokens")
 _FIRST = (
     "present_cost", "total_cost", "levelised_per_million_output", "levelised_per_million_total",
@@ -43,17 +49,15 @@ class Results:
         self._rows: dict[str, list[Cell]] = {}
         self._row = _HEADER_ROW + 1
         self._columns = _FIRST_COLUMN + len(ledger.options)
-        self.to_mend = counts.to_mend
+        self.to_mend, self._changed = counts.to_mend, counts.changed
         self._write_header()
         self._write_standing(baseline)
         self.heading("Figures")
         for key, line in self._lines().items():
             self._write_figures(key, line)
-        for key in ("present_cost", "total_cost"):
+        for key, label in _ALWAYS.items():
             if key not in self._rows:
-                self._write_row(
-                    key, key.replace("_", " ").capitalize(), [("", None)] * len(ledger.options), name=key
-                )
+                self._write_row(key, label, [("", each[key]) for each in comparison.options], name=key)
         self._write_irr()
         self.choice = self._write_choice()
 
@@ -91,7 +95,7 @@ class Results:
         self._page.put(self._row, 2, name and f"{name}_", NOTE)
 
     def _write_row(
-        self, key: str, label: str, cells: list[tuple[str, float | str | None]], number: str = "0",
+        self, key: str, label: str, cells: list[_Entry], number: str = "0",
         unit: str = "", name: str = "",
     ) -> None:  # fmt: skip
         """A cell with no formula is written as its value."""
@@ -164,23 +168,25 @@ class Results:
 
     def _write_irr(self) -> None:
         """Spreadsheets often fail to find a rate, so it is a value that is shown only while it still fits."""
-        options = self._comparison.options
+        workings, options = self._workings, self._comparison.options
+        savings = [lines.results.get("saving") if lines else None for lines in self._ledger.options]
+        monthly = [
+            None if saving is None or each.irr is None else rates_of_return(workings.values.months(saving))[0]
+            for saving, each in zip(savings, options, strict=True)
+        ]
         self.heading("Internal rate of return")
-        self._write_row("exported_irr", "At export", [("", each.irr) for each in options], "0.0%", "a year")
-        fits: list[tuple[str, float | str | None]] = []
-        shown: list[tuple[str, float | str | None]] = []
-        for lines, result, rate in zip(self._ledger.options, options, self["exported_irr"], strict=True):
-            if lines is None or result.irr is None:
-                fits.append(("", None))
-                continue
-            saving, months = self._workings.row(lines.results["saving"]), self._workings.row(MONTH)
-            worth = f"{saving}/(1+{rate})^({months}/12)"
-            close = f"ABS(SUMPRODUCT({worth}))<1E-7*SUMPRODUCT(ABS({worth}))"
-            fits.append((f"IFERROR({self['feasible'][result.index]}*({close}),0)", 1))
-        self._write_row("irr_fits", "The saving is worth zero at that rate", fits, unit="1 = yes")
-        for result, rate, fit in zip(options, self["exported_irr"], self["irr_fits"], strict=True):
-            shown.append((f'IF({fit}=1,{rate},"out of date")' if result.irr is not None else "", result.irr))
-        self._write_row("irr", "Internal rate of return", shown, "0.0%", "a year", "irr")
+        self._write_row("rate", "At export", [("", rate) for rate in monthly], "0.000%", "a month")
+        fits: list[_Entry] = []
+        for saving, rate, feasible in zip(savings, self["rate"], self["feasible"], strict=True):
+            worth = "" if saving is None else f"{workings.row(saving)}/(1+{rate})^{workings.row(MONTH)}"
+            close = f"IFERROR({feasible}*(ABS(SUMPRODUCT({worth}))<1E-7*SUMPRODUCT(ABS({worth}))),0)"
+            fits.append(("", None) if rate.value == words.UNKNOWN else (close, 1))
+        self._write_row("fits", "The saving is worth zero at that rate", fits, unit="1 = yes")
+        shown: list[_Entry] = []
+        for saving, result, rate, fit in zip(savings, options, self["rate"], self["fits"], strict=True):
+            current = f"{self._changed}=0,{NONE}" if result.irr is None else f"{fit}=1,(1+{rate})^12-1"
+            shown.append(("" if saving is None else f'IF({current},"out of date")', result.irr))
+        self._write_row("irr", "Internal rate of return", shown, IRR_FORMAT, "a year", "irr")
 
     def _write_choice(self) -> Choice:
         comparison, page = self._comparison, self._page

@@ -8,13 +8,13 @@ from tokenworth.case.options import KIND_WORDS
 from tokenworth.exports.shapes import option_colour
 from tokenworth.exports.workbook import cells
 from tokenworth.exports.workbook.cells import BODY, FIGURE, NOTE, STRONG, Cell, Page, money_format
-from tokenworth.exports.workbook.results import Results
+from tokenworth.exports.workbook.results import IRR_FORMAT, Results
 from tokenworth.exports.workbook.verdict import Sentences
 from tokenworth.version import __version__
 
 _CHART_WIDTH = 588
 _ROW_PIXELS = 20
-_WIDTHS = (1, 37, 7, 15, 14, 16, 16, 16, 10, 11, 7, 12)
+_WIDTHS = (1, 37, 7, 15, 14, 16, 16, 16, 9, 12, 7, 12)
 _ACROSS = len(_WIDTHS)
 _TABLE_ROW = 8
 _FIGURES = {
@@ -121,7 +121,7 @@ def _write_option(page: Page, row: int, result: Result, results: Results, compar
     small = comparison.best and (comparison.best["levelised_per_million_output"] or 0) < 1
     numbers = {
         "levelised_per_million_output": money_format(currency, 3 if small else 2),
-        "irr": "0%",
+        "irr": IRR_FORMAT,
         "utilisation": "0%",
     }
     for column, key in enumerate(_FIGURES, 4):

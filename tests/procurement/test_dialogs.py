@@ -1,0 +1,150 @@
+"""A buyer's work in the window, with visible controls only."""
+
+import openpyxl
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QTableView, QTreeWidget
+
+from procurement.buying import OFFER, buyers_case, returned_form, three_bids
+from tokenworth.case.edits import with_value
+from tokenworth.case.file import load_case, save_case
+from window_driving import click, control, open_dialog, type_into, use_menu, visible_text
+from workbook.editing import edited_workbook
+
+
+@pytest.fixture
+def buyer(empty_window, user, tmp_path):
+    save_case(buyers_case(), tmp_path / "case.toml")
+    user.files.append([tmp_path / "case.toml"])
+    use_menu(empty_window, "File", "Open…")
+    return empty_window
+
+
+def settled(qtbot, dialog):
+    qtbot.waitUntil(lambda: "Working it out" not in visible_text(dialog), timeout=20_000)
+    return visible_text(dialog)
+
+
+def column_of(dialog, heading):
+    model = control(dialog, "Bids", QTableView).model()
+    at = [model.headerData(each, Qt.Orientation.Horizontal) for each in range(model.columnCount())].index(
+        heading
+    )
+    return [model.index(row, at).data() for row in range(model.rowCount())]
+
+
+def drop(qtbot, window, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    window.dropEvent(
+        QDropEvent(
+            QPointF(),
+            Qt.DropAction.CopyAction,
+            data,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+    )
+    qtbot.wait(20)
+
+
+def test_a_buyer_with_three_bids(qtbot, buyer, user, tmp_path):
+    use_menu(buyer, "Documents", "Request quotations")
+    type_into(request := open_dialog(buyer), "From", "Example Bank")
+    user.targets.append(tmp_path / "request.xlsx")
+    click(request, "Save…")
+    assert openpyxl.load_workbook(tmp_path / "request.xlsx")["Request"]["B4"].value == "Example Bank"
+    assert "Saved request.xlsx" in visible_text(buyer)
+
+    user.files.append(three_bids(tmp_path, buyers_case()))
+    use_menu(buyer, "Documents", "Compare bids")
+    text = settled(qtbot, bids := open_dialog(buyer))
+    assert "Alder: A1 is the cheapest bid, at US$3.35 a million" in text
+    assert "Cedar: C1 is not ranked. No support figure." in text
+    assert column_of(bids, "Per million") == ["US$3.35", "US$3.50", "not ranked"]
+
+    # With three units bought in turn, Birch's lower price counts for more than its dearer support.
+    type_into(bids, "Useful life", "12")
+    assert "Birch: B1 is the cheapest bid" in settled(qtbot, bids)
+    type_into(bids, "Throughput of 1 × GB300 Station", "200")
+    settled(qtbot, bids)
+    assert column_of(bids, "Units")[:2] == ["2", "2"]
+
+    click(bids, "Add 2 bids to the case")
+    use_menu(buyer, "File", "Save")
+    saved = load_case(tmp_path / "case.toml").options[2:]
+    assert [(each.name, each.life_months, each.output_tps) for each in saved] == [
+        ("Birch: B1", 12, 200),
+        ("Alder: A1", 12, 200),
+    ]
+    use_menu(buyer, "Edit", "Undo")
+    assert len(buyer.session.case.options) == 2
+
+
+def test_a_bad_term_or_file_is_named_and_nothing_stale_can_be_added(qtbot, buyer, user, tmp_path):
+    (tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04 no more")
+    drop(qtbot, buyer, *three_bids(tmp_path, buyers_case())[:2], tmp_path / "broken.xlsx")
+    assert "Not compared. broken.xlsx" in settled(qtbot, bids := open_dialog(buyer))
+    type_into(bids, "Useful life", "soon")
+    assert "Useful life:" in visible_text(bids) and "cheapest" not in visible_text(bids)
+    assert not control(bids, "Add 2 bids to the case", QAbstractButton).isEnabled()
+    type_into(bids, "Useful life", "")
+    settled(qtbot, bids)
+    grid = control(bids, "Bids", QTableView)
+    QTest.mouseClick(
+        grid.viewport(), Qt.MouseButton.LeftButton, pos=grid.visualRect(grid.model().index(0, 1)).center()
+    )
+    click(bids, "Remove the selected bid")
+    assert "Birch: B1 is the only bid" in settled(qtbot, bids)
+
+
+def test_one_dropped_form_is_recognised_and_a_name_stays_text(qtbot, buyer, tmp_path):
+    drop(
+        qtbot,
+        buyer,
+        returned_form(tmp_path / "a.xlsx", buyers_case(), OFFER | {"vendor": "<b>&", "system": "=1+1"}),
+    )
+    qtbot.waitUntil(lambda: open_dialog(buyer).windowTitle() == "Compare bids", timeout=20_000)
+    assert "<b>&: =1+1 is the only bid" in settled(qtbot, open_dialog(buyer))
+
+
+def test_workbook_changes_are_listed_and_later_edits_are_kept_unless_ticked(qtbot, buyer, user, tmp_path):
+    path = edited_workbook(tmp_path, buyer.session.case, price_2=90_000, electricity_price=0.2)
+    buyer.session.apply(with_value(buyer.session.case, ("options", 1, "price"), 105_000.0), "Price")
+    user.files.append([path])
+    use_menu(buyer, "Documents", "Bring back")
+    assert "2 changed inputs" in visible_text(dialog := open_dialog(buyer))
+    click(dialog, "Take the ticked changes")
+    assert (buyer.session.case.finance.electricity_price, buyer.session.case.options[1].price) == (
+        0.2,
+        105_000,
+    )
+
+    user.files.append([path])
+    use_menu(buyer, "Documents", "Bring back")
+    tree = control(dialog := open_dialog(buyer), "Changed inputs", QTreeWidget)
+    assert [tree.topLevelItem(0).text(at) for at in range(4)] == ["Ours", "Price", "US$105,000", "US$90,000"]
+    tree.setCurrentItem(tree.topLevelItem(0))
+    QTest.keyClick(tree, Qt.Key.Key_Space)
+    click(dialog, "Take the ticked changes")
+    assert buyer.session.case.options[1].price == 90_000
+
+
+def test_a_workbook_dropped_on_the_start_page_opens_its_case(qtbot, empty_window, tmp_path):
+    drop(qtbot, empty_window, edited_workbook(tmp_path, buyers_case(), price_2=90_000))
+    qtbot.waitUntil(
+        lambda: open_dialog(empty_window).windowTitle() == "Changes in the workbook", timeout=20_000
+    )
+    click(open_dialog(empty_window), "Open the case")
+    assert (empty_window.session.case.name, empty_window.session.case.options[1].price) == (
+        "Budget 250k",
+        90_000,
+    )
+
+
+def test_a_bad_cell_is_named(buyer, user, tmp_path):
+    user.files.append([edited_workbook(tmp_path, buyers_case(), tax_rate=17)])
+    use_menu(buyer, "Documents", "Bring back")
+    assert "sheet Inputs, cell B" in user.asked[-1] and "For 17%, write 0.17" in user.asked[-1]

@@ -1,0 +1,145 @@
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from procurement.buying import buyers_case, three_bids
+from tokenworth.analysis import compare
+from tokenworth.case.file import load_case, save_case
+from tokenworth.errors import InputError
+from tokenworth.importers.bids import Bid
+from tokenworth.importers.bids_ranking import rank_bids
+from tokenworth.importers.bids_tables import ranking_sentence
+from tokenworth.importers.bids_terms import Terms
+
+ALDER = Bid(
+    "Alder", "A1", "a.xlsx", "GB300 Station", 1, price=100_000.0, support=6000.0, setup=0.0, idle_w=1000.0,
+    load_w=1000.0, delivery_weeks=0.0,
+)  # fmt: skip
+BIRCH = replace(ALDER, vendor="Birch")
+ALDER_COST = 100_000 + 3 * 6000 + 36 * 73
+
+
+def costs(case, *bids, terms=None):
+    return {
+        each.bid.vendor: each.result and each.result.present_cost
+        for each in rank_bids(case, bids, terms).bids
+    }
+
+
+def test_support_outweighs_a_lower_price():
+    ranking = rank_bids(buyers_case(), [replace(BIRCH, price=95_000.0, support=9500.0), ALDER])
+    assert [each.bid.vendor for each in ranking.bids] == ["Alder", "Birch"]
+    assert [each.per_million for each in ranking.bids] == pytest.approx(
+        [ALDER_COST / 36_000, (95_000 + 28_500 + 2628) / 36_000]
+    )
+
+
+@pytest.mark.parametrize("blank", [{"price": None}, {"support": None}, {"price": 0.0}])
+def test_a_blank_price_or_support_is_unranked_and_never_cheaper(blank):
+    ranking = rank_bids(buyers_case(), [replace(BIRCH, **{"price": 10_000.0} | blank), ALDER])
+    assert [(each.bid.vendor, bool(each.unranked)) for each in ranking.bids] == [
+        ("Alder", False),
+        ("Birch", True),
+    ]
+    assert ranking.bids[1].per_million is None
+    assert [each.name for each in ranking.added_to_case().options] == ["Today", "Ours", "Alder: A1"]
+
+
+def test_free_support_is_a_figure():
+    assert costs(buyers_case(), replace(ALDER, support=0.0))["Alder"] == pytest.approx(100_000 + 2628)
+
+
+@pytest.mark.parametrize("key", ["setup", "idle_w", "load_w", "delivery_weeks", "support_included_months"])
+def test_no_other_blank_pays(key):
+    honest = replace(ALDER, setup=4000.0, idle_w=300.0, delivery_weeks=8.0, support_included_months=12)
+    found = costs(buyers_case(), honest, replace(honest, vendor="Birch", **{key: None}))
+    assert found["Birch"] >= found["Alder"]
+
+
+def test_delivery_time_is_paid_for_on_the_api():
+    # Eight weeks: two months at 10,000 on the API, and the unit is credited with the two months that it has left.
+    late = 20_000 + (100_000 + 3 * 6000) * 34 / 36 + 34 * 73
+    ranking = rank_bids(buyers_case(), [replace(BIRCH, delivery_weeks=8.0), ALDER])
+    assert [each.result.present_cost for each in ranking.bids] == pytest.approx([ALDER_COST, late])
+    assert ranking.bids[1].cost_of_waiting == pytest.approx(late - ALDER_COST)
+    added = compare(ranking.added_to_case())["Birch: A1"]
+    assert (added.option.start_month, added.option.overflow, added.present_cost) == (
+        3,
+        "Today",
+        pytest.approx(late),
+    )
+
+
+@settings(max_examples=15)
+@given(weeks=st.floats(0, 100), api_price=st.floats(0.01, 30))
+def test_late_delivery_never_wins(weeks, api_price):
+    found = costs(buyers_case(api_price), replace(BIRCH, delivery_weeks=weeks), ALDER)
+    assert found["Birch"] >= found["Alder"]
+
+
+def test_it_says_when_no_bid_beats_the_api():
+    assert "But Today is cheaper than any of them" in ranking_sentence(rank_bids(buyers_case(0.6), [ALDER]))
+
+
+def test_like_hardware_gets_one_throughput_whatever_is_claimed():
+    bids = ALDER, replace(BIRCH, accelerator="gb300 station", claimed_tps=1e6)
+    # 380.5 tokens/s are needed, which at 200 a unit is two units.
+    found = costs(buyers_case(), *bids, terms=Terms(throughput={"1 × GB300 Station": 200.0}))
+    assert found == pytest.approx({"Alder": 2 * ALDER_COST, "Birch": 2 * ALDER_COST})
+
+
+def test_the_buyer_sets_the_life():
+    assert costs(buyers_case(), ALDER, terms=Terms(18))["Alder"] == pytest.approx(ALDER_COST + 100_000)
+    with pytest.raises(InputError, match="Useful life"):
+        Terms(0)
+
+
+def test_unknown_hardware_waits_for_the_buyers_throughput():
+    odd = replace(ALDER, accelerator="Wafer 9", claimed_tps=1e6)
+    assert "Set one" in rank_bids(buyers_case(), [odd]).bids[0].unranked
+    assert costs(buyers_case(), odd, terms=Terms(throughput={"1 × Wafer 9": 500.0}))[
+        "Alder"
+    ] == pytest.approx(ALDER_COST)
+
+
+def test_another_currency_is_converted_at_the_cases_rate():
+    found = costs(
+        buyers_case(exchange_rates={"EUR": 1.25}),
+        replace(ALDER, price=80_000.0, support=4800.0, currency="EUR"),
+    )
+    assert found["Alder"] == pytest.approx(ALDER_COST)
+
+
+def test_a_case_with_no_option_takes_the_measurement_and_a_catalog_api():
+    case = buyers_case(options=[], baseline=None, model="gpt-oss-120b")
+    ranking = rank_bids(case, [replace(ALDER, delivery_weeks=4.0), replace(BIRCH, price=200_000.0)])
+    assert [each.result.throughput[0].output_tps for each in ranking.bids] == [9280, 9280]
+    assert len({each.option.running_cost for each in ranking.bids}) == 1
+    assert all(each.feasible for each in compare(ranking.added_to_case()).options)
+
+
+def test_without_any_api_a_late_bid_says_what_it_needs():
+    case = buyers_case(options=[], baseline=None)
+    terms = Terms(throughput={"1 × GB300 Station": 5000.0})
+    prompt, late = rank_bids(case, [replace(BIRCH, delivery_weeks=4.0), ALDER], terms).bids
+    assert prompt.result and "Add to the case the API" in late.unranked
+
+
+def test_command_ranks_three_forms_and_adds_them_once(tmp_path, cli):
+    save_case(case := buyers_case(), path := tmp_path / "case.toml")
+    files = three_bids(tmp_path, case)
+    found = json.loads(cli("bids", path, *files, "--json", "--throughput", "1x gb300 station=200").out)
+    assert [(bid["vendor"], bid["rank"]) for bid in found["bids"]] == [
+        ("Alder", 1),
+        ("Birch", 2),
+        ("Cedar", None),
+    ]
+    assert found["bids"][0]["present_cost"] == pytest.approx(2 * ALDER_COST)
+    assert load_case(path) == case
+    for _ in range(2):
+        assert "Cedar: C1 is not ranked. No support figure" in cli("bids", path, *files, "--add").out
+    assert [each.name for each in load_case(path).options] == ["Today", "Ours", "Alder: A1", "Birch: B1"]
+    assert "names no hardware" in cli("bids", path, *files, "--throughput", "8 x H200=1").err

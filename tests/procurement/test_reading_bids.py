@@ -1,0 +1,111 @@
+import json
+
+import pytest
+
+from procurement.buying import OFFER, buyers_case, returned_form
+from tokenworth.errors import InputError
+from tokenworth.importers.bids import read_bids
+from tokenworth.importers.questions import UNANSWERED, Answers, Question
+
+
+def read(tmp_path, **offer):
+    path = returned_form(
+        tmp_path / "bid.xlsx", buyers_case(), OFFER | {"vendor": "Alder", "system": "A1"} | offer
+    )
+    (bid,) = read_bids(path, "USD")
+    return bid
+
+
+def read_text(tmp_path, text, currency="USD", answers=UNANSWERED):
+    (tmp_path / "bids.csv").write_text(text, encoding="utf-8")
+    return read_bids(tmp_path / "bids.csv", currency, answers)
+
+
+def test_the_form_as_filled_in(tmp_path):
+    bid = read(tmp_path, vendor="Total Systems", support_included=12, delivery=6, notes="=1+1")
+    assert (bid.name, bid.price, bid.currency, bid.support) == ("Total Systems: A1", 100_000, "USD", 6000)
+    assert (bid.support_included_months, bid.setup, bid.load_w, bid.delivery_weeks, bid.notes) == (
+        12,
+        0,
+        1000,
+        6,
+        "=1+1",
+    )
+
+
+@pytest.mark.parametrize(
+    ("heading", "typed", "key", "right"),
+    [
+        ("Price", "POA", "price", None),
+        ("Price", "US$ 98,500.00", "price", 98_500),
+        ("Price", "98.500", "price", 98_500),
+        ("Support", "", "support", None),
+        ("Support", "TBC", "support", None),
+        ("Support", "0", "support", 0),
+        ("Support", "12%", "support", 12_000),
+        ("Support", "9,000 per year", "support", 9000),
+        ("Lead time", "6-8 weeks", "delivery_weeks", 8),
+        ("Lead time", "ex stock", "delivery_weeks", 0),
+        ("Lead time", "28 days", "delivery_weeks", 4),
+        ("Lead time", "10 working days", "delivery_weeks", 2),
+        ("Lead time", "3 months", "delivery_weeks", 13),
+        ("Lead time (days)", "14", "delivery_weeks", 2),
+        ("Power", "1.5 kW", "load_w", 1500),
+        ("Power (kW)", "10.2", "load_w", 10_200),
+        ("Power (kW)", "900 W", "load_w", 900),
+        ("Power", "1,500W", "load_w", 1500),
+    ],
+)
+def test_cells_as_vendors_type_them(tmp_path, heading, typed, key, right):
+    cells = {"Vendor": "Alder", "System": "A1", "Price": "100000"} | {heading: typed}
+    (bid,) = read_text(tmp_path, "\n".join((";".join(cells), ";".join(cells.values()))))
+    assert getattr(bid, key) == (right if right is None else pytest.approx(right))
+
+
+@pytest.mark.parametrize(
+    ("offer", "message"),
+    [
+        ({"support": 10}, 'cell F5: "10" could be an amount or a percentage'),
+        ({"support": 0.1}, "cell F5"),
+        ({"support": "€5,000"}, "cell F5: is in EUR but the price is in USD"),
+        ({"price": "about a hundred"}, 'cell E5: "about a hundred" is not a price'),
+        ({"price": -5}, "cell E5"),
+        ({"load_w": 1.5}, "cell K5: 1.5 W is not believable"),
+        ({"delivery": "2027-03-01"}, "cell L5"),
+        ({"gpus": 0}, "cell D5"),
+    ],
+)
+def test_what_could_be_misread_is_refused_by_its_cell(tmp_path, offer, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, **offer)
+
+
+def test_support_for_another_period_is_refused(tmp_path):
+    with pytest.raises(InputError, match="is not for one year"):
+        read_text(tmp_path, "System,Price,Support (3 years)\nA1,100000,18000")
+
+
+def test_a_bare_dollar_is_asked_about_where_it_could_be_another(tmp_path):
+    text = "System,Price\nA1,$100000"
+    assert read_text(tmp_path, text)[0].currency == "USD"
+    with pytest.raises(Question, match="several currencies"):
+        read_text(tmp_path, text, "SGD")
+    assert read_text(tmp_path, text, "SGD", Answers(currency="USD"))[0].currency == "USD"
+
+
+def test_an_empty_form_says_so(tmp_path):
+    with pytest.raises(InputError, match="the form is empty"):
+        read_bids(returned_form(tmp_path / "empty.xlsx", buyers_case()))
+
+
+def test_inspect_recognises_a_returned_form(tmp_path, cli):
+    path = returned_form(
+        tmp_path / "a.xlsx", buyers_case(), OFFER | {"vendor": "Alder", "system": "A1"}, {"system": "A2"}
+    )
+    found = json.loads(cli("inspect", path, "--json").out)
+    assert found["kind"] == "bids"
+    assert [(bid["vendor"], bid["system"], bid["price"]) for bid in found["bids"]] == [
+        ("Alder", "A1", 100_000),
+        ("Alder", "A2", None),
+    ]
+    assert "blank" in cli("inspect", path).out
