@@ -53,6 +53,7 @@ RESULTS = {
     "genai-perf": METRICS | {"input_config": {"perf_analyzer": {"stimulus": {"concurrency": 32}}}},
     "table": "GPU;ISL;OSL;Concurrency;Output tokens/s;Tok/s per user;TTFT (ms)\n2x H100;1.000;200;32;1.500,0;50;250",
     "table by GPU": "hw,tp,isl,osl,conc,output_tput_per_gpu,median_intvty,ttft_s\nh100,2,1000,200,32,750,50,0.25",
+    "vllm results as a table": ",".join(SERVING) + "\n" + ",".join(map(str, SERVING.values())),
     "table of totals": "Input\tOutput\tUsers\tTotal tokens/s\tTPOT (ms)\tTTFT (s)\n1000\t200\t32\t9000\t20\t0.25",
 }  # fmt: skip
 
@@ -177,8 +178,8 @@ def test_the_command_passes_the_users_text_as_one_argument(cli, tmp_path):
     given = subprocess.run(
         ["sh", "-c", script], capture_output=True, text=True, check=True, cwd=tmp_path
     ).stdout
-    assert given.splitlines()[:20] == [
-        "bench", "serve", f"--model={model}", "--dataset-name", "random", "--random-input-len", "1000",
+    assert given.splitlines()[:21] == [
+        "bench", "serve", "--model", model, "--dataset-name", "random", "--random-input-len", "1000",
         "--random-output-len", "200", "--ignore-eos", "--max-concurrency", "1", "--num-prompts", "10", "--seed", "1",
         "--save-result", "--append-result", "--result-filename", "tokenworth-chat-eu-ls.json",
     ]  # fmt: skip

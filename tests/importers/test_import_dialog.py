@@ -64,7 +64,7 @@ def test_a_short_trace_waits_for_a_volume_and_a_price(window, drop, read):
     type_into(dialog, "Or it is a sample, and you use", "lots")
     assert not can_import(dialog)
     type_into(dialog, "Or it is a sample, and you use", "2b")
-    assert "no price is known" in visible_text(dialog)
+    assert "has no known price" in visible_text(dialog)
     choose(dialog, "Price unknown models as", "gpt-4o-mini at OpenAI")
     click(read(dialog), "Import")
     assert window.session.comparison.baseline.option.output_price == 0.6
@@ -84,7 +84,7 @@ def test_usage_on_the_start_page_ends_on_a_full_comparison(empty_window, drop, q
 
 def test_unknown_columns_are_picked_and_an_ambiguous_date_is_asked(window, drop, read):
     dialog = drop(window, "when;sent;got\n01/02/2026 10:01;100;7\n09/02/2026 10:01;50;3")
-    assert [column.label for column in dialog.table.table.columns] == ["when", "sent", "got"]
+    assert [column.label for column in dialog.preview.table.table.columns] == ["when", "sent", "got"]
     for role, heading in (("Date or time", "when"), ("Input tokens", "sent"), ("Output tokens", "got")):
         assert not can_import(dialog)
         choose(dialog, role, heading)
@@ -199,5 +199,5 @@ def test_the_benchmark_command_can_be_copied(window):
     type_into(dialog, "The model, as the server names it", "openai/gpt-oss-120b")
     click(dialog, "Copy")
     length = round(window.session.case.workloads[0].input_tokens)
-    assert "--model=openai/gpt-oss-120b" in QGuiApplication.clipboard().text()
+    assert "--model openai/gpt-oss-120b" in QGuiApplication.clipboard().text()
     assert f"--random-input-len {length} " in QGuiApplication.clipboard().text()

@@ -113,3 +113,8 @@ def test_every_sheet_of_a_workbook_goes_into_the_catalog(cli, tmp_path):
     spark = load_catalog().systems["NVIDIA DGX Spark (US)"]
     assert (spark.price, spark.accelerator, spark.source) == (5000, "GB10", "Your price list prices.xlsx")
     assert [(row.accelerator, row.price) for row in own.own_rows("gpu_rates")] == [("H200", 3)]
+
+
+def test_a_list_past_the_limit_is_refused():
+    with pytest.raises(InputError, match="over 10,000 rows"):
+        read_pasted("name,price\n" + "Box,5\n" * 10_001)

@@ -111,7 +111,7 @@ def test_batch_rows_become_their_own_workload_at_half_price():
 def test_tokens_without_a_price_are_never_free():
     text = "time,model,prompt_tokens,completion_tokens\n2026-03-02,mystery,1m,1m\n2026-03-11,mystery,1m,1m"
     assert read_pasted(text).repriced_usd is None
-    with pytest.raises(InputError, match='no price is known for 100% of its tokens \\("mystery"\\)'):
+    with pytest.raises(InputError, match='no known price for 100% of its tokens \\("mystery"\\)'):
         imported(read_pasted(text))
     assert imported(read_pasted(text), baseline=False).options == ()
     priced(input_price=2.0, output_price=8.0)

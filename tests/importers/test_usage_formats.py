@@ -65,8 +65,8 @@ EXPORTS = {
         1,
     ),
     "cursor": (
-        "Date,Kind,Input (w/ Cache Write),Input (w/o Cache Write),Cache Read,Output,Cost ($)\n"
-        f"{DAY},Included,500,1500,8000,1000,Included",
+        "Date,Kind,Input (w/ Cache Write),Input (w/o Cache Write),Cache Read,Output,Cost ($),Requests\n"
+        f"{DAY},Included,500,1500,8000,1000,Included,0.5",
         1,
     ),
     "litellm": ({"data": [LITELLM_ROW, {"request_id": "b", "startTime": DAY, "status": "failure"}]}, 1),
@@ -141,6 +141,11 @@ def test_only_on_demand_rows_of_cursor_are_billed():
             "start_time,amount_value,amount_currency\n1773446400,1.5,usd",
             r"\(US\$1.50\).*OpenAI's usage export",
         ),
+        (
+            "Date,Kind,Max Mode,Model,Tokens,Cost ($)\n2025-08-20,free,No,auto,15,Included",
+            "newer export from Cursor",
+        ),
+        ("start_time,end_time,start_time_iso,end_time_iso\n1773446400,1773532800,,", "no use at all"),
         ("usage_date_utc,model,token_type,cost_usd\n2026-03-14,Claude,output,2", "Anthropic's usage export"),
         (
             '{"data": [{"starting_at": "2026-03-14", "results": [{"amount": "150", "token_type": "x"}]}]}',

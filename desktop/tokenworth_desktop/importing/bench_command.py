@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
 from tokenworth.case.schema import Case
 from tokenworth.errors import InputError
-from tokenworth.importers.bench_command import INSTRUCTIONS, bench_command
+from tokenworth.importers.bench_command import INSTRUCTIONS, bench_command, published_name
 from tokenworth_desktop.importing.form import Form
 from tokenworth_desktop.session import Session
 from tokenworth_desktop.widgets import dialogs
@@ -22,14 +22,16 @@ def show_bench_command(parent: QWidget, session: Session) -> None:
 
 class BenchCommandDialog(dialogs.Dialog):
     def __init__(self, parent: QWidget, case: Case, selected: int) -> None:
-        super().__init__(parent, "Benchmark command", (720, 480))
+        super().__init__(parent, "Benchmark command", (720, 440))
         self._case, self._form = case, Form()
         if len(case.workloads) > 1:
             names = [(workload.name, index) for index, workload in enumerate(case.workloads)]
             workloads = ChoiceEdit("Workload", lambda: names)
             workloads.show_value(selected, names[selected][0])
             self._form.add("workload", workloads, selected)
-        self._form.add("model", TextEdit("The model, as the server names it"), case.model)
+        self._form.add(
+            "model", TextEdit("The model, as the server names it"), published_name(case.model or "")
+        )
         self._form.edited.connect(self._refresh)
         self.command = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.command.setAccessibleName("Command")
@@ -38,7 +40,9 @@ class BenchCommandDialog(dialogs.Dialog):
         self._copy = button("Copy", self._copy_command)
         self.buttons.addButton(self._copy, QDialogButtonBox.ButtonRole.ActionRole)
         title = heading("Ask the vendor to measure your workload")
-        how = Label(f"{INSTRUCTIONS} Drop that file on Tokenworth to size on it.", wrap=True)
+        how = Label(
+            "Send them this command. Drop the file that comes back on this window to size on it.", wrap=True
+        )
         self.lay_out(title, how, self._form, self.command, self._status, grow=self.command)
         self._copy.setDefault(True)
         self._refresh()

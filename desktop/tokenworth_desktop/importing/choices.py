@@ -50,7 +50,7 @@ def _for_usage(form: Form, usage: Usage, case: Case, price_as: str | None) -> No
         )
         form.add("request_length", length, typical_request_length(usage), why)
     if price_as or not can_be_priced(usage):
-        stand_in = ChoiceEdit("Price unknown models as", _api_models, searchable=True, none=CHOOSE)
+        stand_in = ChoiceEdit("Price unknown models as", _api_models, searchable=True)
         form.add("price_as", stand_in, price_as)
     form.add(
         "baseline",
@@ -76,7 +76,7 @@ def _for_runs(form: Form, benchmark: Benchmark) -> None:
     ):
         spelt = {getattr(run, key) for run in runs}
         if None in spelt or (len(spelt) == 1 and not find(*spelt)):
-            none = CHOOSE if None in spelt else "As in the file"
+            none = "" if None in spelt else "As in the file"
             form.add(key, ChoiceEdit(label, names, searchable=True, none=none))
     if any(run.accelerator_count is None for run in runs):
         gpus = NumberEdit("Number of GPUs", "whole")
@@ -100,7 +100,7 @@ def _for_prices(form: Form, prices: PriceList, case: Case) -> None:
         likely = currency_for_sign(doubtful.pop(), case.currency) if len(doubtful) == 1 else None
         form.add(
             "currency",
-            ChoiceEdit("Currency", lambda: choices_for(case, ("currency",)), searchable=True, none=CHOOSE),
+            ChoiceEdit("Currency", lambda: choices_for(case, ("currency",)), searchable=True),
             likely,
         )
     if any(offer.kind != "systems" and "provider" not in offer.details for offer in priced):

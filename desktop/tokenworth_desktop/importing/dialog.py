@@ -1,18 +1,19 @@
 """The import dialog: what was read, what the file cannot say, and what importing will change."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from tokenworth import words
 from tokenworth.case.schema import Case
 from tokenworth.errors import InputError, TokenworthError
-from tokenworth.importers import previews
 from tokenworth.importers.applying import Choices, Outcome, first_case, outcome_of
 from tokenworth.importers.grids import PASTED
+from tokenworth.importers.previews import headline
 from tokenworth.importers.questions import Answers, Question
 from tokenworth.importers.reading import HandledElsewhere, read_file, read_pasted
 from tokenworth.importers.recognition import Found, NeedsColumns, has_guessed_columns
@@ -23,19 +24,18 @@ from tokenworth_desktop.importing import committing
 from tokenworth_desktop.importing.choices import CHOOSE, choices_form
 from tokenworth_desktop.importing.form import Form
 from tokenworth_desktop.importing.picker import ColumnPicker
+from tokenworth_desktop.importing.preview import Preview
 from tokenworth_desktop.session import Session
 from tokenworth_desktop.theme import Tone
 from tokenworth_desktop.widgets import dialogs
 from tokenworth_desktop.widgets.editors import ChoiceEdit
-from tokenworth_desktop.widgets.labels import Label, Link, ShortLabel
+from tokenworth_desktop.widgets.labels import Label, ShortLabel
 from tokenworth_desktop.widgets.layouts import STRETCH, column, mend_tab_order, row, scrolling
-from tokenworth_desktop.widgets.table_view import TableView
 from tokenworth_desktop.widgets.worker import WorkBar, Worker
 
 _KINDS = (
     "Exports, results and price lists (*.csv *.tsv *.txt *.log *.md *.json *.jsonl *.xlsx);;All files (*)"
 )
-_MOST_SKIPPED_SHOWN = 4
 
 
 def import_file(parent: QWidget, session: Session, path: Path | None = None) -> None:
@@ -54,11 +54,19 @@ def import_pasted(parent: QWidget, session: Session) -> None:
         )
 
 
+def _read(source: Path | str, answers: Answers, progress: Progress) -> Found:
+    return (
+        read_file(source, answers, progress)
+        if isinstance(source, Path)
+        else read_pasted(source, answers, progress)
+    )
+
+
 class ImportDialog(dialogs.Dialog):
     """`source` is a file or pasted text."""
 
     def __init__(self, window: QWidget, session: Session, source: Path | str) -> None:
-        super().__init__(window, "Import", (1000, 560))
+        super().__init__(window, "Import", (1000, 540))
         self._window, self._session, self._source = window, session, source
         self._name = source.name if isinstance(source, Path) else PASTED
         self._answers = Answers()
@@ -74,73 +82,53 @@ class ImportDialog(dialogs.Dialog):
     def _build(self) -> None:
         self._bar = WorkBar(self.worker, "Reading…")
         self._bar.cancelled.connect(self.reject)
-        self._title, self._notes = ShortLabel(self._name, scale=1.2, bold=True), Label("", "muted", wrap=True)
-        self._subtitle, self._outcome = ShortLabel("", "muted"), Label("", wrap=True)
-        self.table = TableView(scrolls=True, titled=False)
-        self.table.hide()
-        self._pick = Link("Choose the columns…", lambda: self._read(pick_columns=True))
-        self._fields = column(self._questions, self._choices, self._pick, STRETCH, spacing=10)
+        self._title, self._subtitle = ShortLabel(self._name, scale=1.2, bold=True), ShortLabel("", "muted")
+        self._outcome = Label("", wrap=True)
+        self.preview = Preview(lambda: self._read(pick_columns=True))
+        self._fields = column(self._questions, self._choices, STRETCH, spacing=10)
         self._fields.setContentsMargins(0, 0, 4, 0)
         self._side = scrolling(self._fields, on_paper=False)
         self._side.setFixedWidth(290)
-        shown = column(self.table, self._notes, STRETCH)
-        shown.setStretch(0, 1000)
-        body = row(shown, self._side, spacing=18, grow=shown)
+        body = row(self.preview, self._side, spacing=18, grow=self.preview)
         titles = column(self._title, self._subtitle, spacing=2)
         self.lay_out(titles, self._bar, body, self._outcome, ok="Import", grow=body)
+        # Otherwise Enter would cancel while Import is not yet possible.
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)
 
     def _read(self, **changes: Any) -> None:
-        self._answers = answers = replace(self._answers, **changes)
-        self._found, source = None, self._source
-        self._pick.hide()
+        self._answers = replace(self._answers, **changes)
+        self._found = None
         self._say("")
-
-        def read(progress: Progress) -> Found:
-            if isinstance(source, Path):
-                return read_file(source, answers, progress)
-            return read_pasted(source, answers, progress)
-
-        self.worker.start(read, self._show, self._stop)
+        self.worker.start(partial(_read, self._source, self._answers), self._show, self._stop)
 
     def _show(self, found: Found) -> None:
         self._found = found
-        self._title.setText(previews.headline(found))
+        self._title.setText(headline(found))
         self._subtitle.say(self._name)
-        self.table.show_table(previews.table_of(found))
-        self._notes.say(
-            "\n".join((*previews.notes_on(found), *previews.skipped_in_words(found, _MOST_SKIPPED_SHOWN)))
-        )
-        self._pick.setVisible(self._picker is None and has_guessed_columns(found))
-        earlier, self._choices = (
-            self._choices,
-            choices_form(found, self._session.case, self._answers.price_as),
-        )
+        self.preview.show_found(found)
+        self.preview.pick.setVisible(self._picker is None and has_guessed_columns(found))
+        earlier = self._choices
+        self._choices = choices_form(found, self._session.case, self._answers.price_as)
         self._choices.keep_edits_of(earlier)
         self._choices.edited.connect(self._choose)
         self._fields.replaceWidget(earlier, self._choices)
         earlier.hide()
         earlier.deleteLater()
-        self._choices.show()
-        self._side.setVisible(
-            bool(self._questions.editors or self._choices.editors or self._picker)
-            or not self._pick.isHidden()
-        )
-        mend_tab_order(self._choices)
-        self._preview()
-        self._focus_on(self._choices)
+        self._show_fields()
+        self._work_out()
+        if self._picker is None:
+            self._choices.focus_marked()
 
     def _stop(self, error: TokenworthError) -> None:
-        self._clear()
         if isinstance(error, HandledElsewhere) and isinstance(self._source, Path):
-            window, session, path = self._window, self._session, self._source
             self.reject()
-            committing.hand_on(window, session, error.kind, path)
+            committing.hand_on(self._window, self._session, error.kind, self._source)
         elif isinstance(error, Question) and error.key not in self._questions.editors:
             choices = [(label, answer) for answer, label in error.choices.items()]
             self._questions.add(error.key, ChoiceEdit(error.subject, lambda: choices, none=CHOOSE))
-            self._questions.editors[error.key].show()
+            self._wait(self._worded(error), "warning")
             self._questions.editors[error.key].setFocus()
-            self._say(f"{error.place}: {error.ask}", "warning")
         elif isinstance(error, NeedsColumns) and self._picker is None:
             self._picker = ColumnPicker(error)
             self._picker.edited.connect(self._pick_columns)
@@ -148,29 +136,43 @@ class ImportDialog(dialogs.Dialog):
             self._picker.show()
             self._pick_columns()
         else:
-            self._say(f"{error.place}: {error.ask}" if isinstance(error, Question) else str(error), "error")
-            self._pick.setVisible(
-                self._picker is None and isinstance(error, InputError) and ", cell " in error.place
-            )
+            self._wait(self._worded(error), "error")
+            in_a_cell = isinstance(error, InputError) and ", cell " in error.place
+            self.preview.pick.setVisible(in_a_cell and self._picker is None)
 
-    def _clear(self) -> None:
+    def _wait(self, why: str, tone: Tone) -> None:
+        """Nothing has been read, and `why` says what is needed."""
         self._found = None
         self._title.setText(self._name)
         self._subtitle.say("")
-        self._notes.say("")
-        self._choices.hide()
-        self._side.show()
-        self.table.show_table(self._picker.sample if self._picker else None)
+        self.preview.show_only(self._picker.sample if self._picker else None)
+        self.preview.notes.say(why, tone)
+        self._say("")
+        self._show_fields()
+
+    def _show_fields(self) -> None:
+        self._questions.setVisible(bool(self._questions.editors))
+        self._choices.setVisible(bool(self._found and self._choices.editors))
+        self._side.setVisible(
+            bool(self._picker) or not (self._questions.isHidden() and self._choices.isHidden())
+        )
+        mend_tab_order(self._choices)
+
+    def _worded(self, error: TokenworthError) -> str:
+        """Without the command line's options, and without the name that the title has already."""
+        if not isinstance(error, InputError) or not error.place:
+            return str(error)
+        problem = error.ask if isinstance(error, Question) else error.problem
+        if error.place != self._name:
+            return f"{error.place}: {problem}"
+        return f"{'The file' if isinstance(self._source, Path) else 'The text'} {problem}"
 
     def _pick_columns(self) -> None:
         assert self._picker
         self._answers = self._picker.answering(self._answers)
         if missing := self._picker.missing:
             self.worker.cancel()
-            self._clear()
-            self._say(
-                f"Say which column holds {words.listed([f'“{label}”' for label in missing])}.", "warning"
-            )
+            self._wait(f"Choose the column for {words.listed(missing).lower()}.", "warning")
         else:
             self._read()
 
@@ -182,9 +184,9 @@ class ImportDialog(dialogs.Dialog):
         if key == "price_as" and isinstance(editor, ChoiceEdit):
             self._read(price_as=editor.value())
         else:
-            self._preview()
+            self._work_out()
 
-    def _preview(self) -> Outcome | None:
+    def _work_out(self) -> Outcome | None:
         if self._found is None:
             return None
         try:
@@ -194,7 +196,7 @@ class ImportDialog(dialogs.Dialog):
             )
         except InputError as error:
             self._choices.mark(error.path[0] if error.path else None)
-            self._say(str(error), "warning")
+            self._say(self._worded(error), "warning")
             return None
         self._choices.mark(None)
         self._say("\n".join(outcome.changes), ready=True)
@@ -213,14 +215,10 @@ class ImportDialog(dialogs.Dialog):
         self._outcome.say(text, tone)
         assert self.ok
         self.ok.setEnabled(ready)
-
-    def _focus_on(self, form: Form) -> None:
-        wanting = [editor for editor in form.editors.values() if getattr(editor, "marked", False)]
-        if wanting and self._picker is None:
-            wanting[0].setFocus()
+        self.ok.setDefault(True)
 
     def accept(self) -> None:
-        found, outcome = self._found, None if self.worker.busy else self._preview()
+        found, outcome = self._found, None if self.worker.busy else self._work_out()
         if outcome is None:
             return
         choices, start = self._chosen()

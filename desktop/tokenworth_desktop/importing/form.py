@@ -32,10 +32,13 @@ class Form(QWidget):
         editor.edited.connect(lambda _: self.edited.emit(key))
         if isinstance(editor, TextEdit):
             editor.mistyped.connect(lambda _: self.edited.emit(key))
+        if isinstance(editor, ChoiceEdit) and (typed := editor.lineEdit()):
+            typed.setPlaceholderText("Type or choose")
         if isinstance(editor, FlagEdit):
             self._box.addWidget(editor)
         else:
             self._box.addLayout(column(Label(editor.accessibleName(), "muted", wrap=True), editor, spacing=2))
+        editor.show()
 
     def values(self) -> dict[str, Any]:
         """Raises `InputError`, with the editor's key as its path, for text that is not a number above zero."""
@@ -53,6 +56,11 @@ class Form(QWidget):
                 new.setText(old.text())
             else:
                 new.show_value(_value(key, old))
+
+    def focus_marked(self) -> None:
+        for editor in self.editors.values():
+            if not isinstance(editor, FlagEdit) and editor.marked:
+                editor.setFocus()
 
     def mark(self, key: object) -> None:
         for each, editor in self.editors.items():

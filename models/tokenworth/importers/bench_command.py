@@ -5,14 +5,21 @@ import shlex
 
 from tokenworth.case.edits import problem_at
 from tokenworth.case.schema import Case, Workload
+from tokenworth.catalog.bundled import api_listings
 
 # The estimate interpolates between these, so they span one user to a full server.
 CONCURRENCIES = (1, 4, 16, 32, 64, 128, 256)
 _REQUESTS_PER_USER = 10
 INSTRUCTIONS = (
-    "Start vLLM on the system, run this in a shell beside it, and send back the file that it writes. "
-    "The model must be named as the server names it."
+    "Start vLLM on the system, run this in a shell beside it with the model named as the server names it, "
+    "and send back the file that it writes."
 )
+
+
+def published_name(model: str) -> str:
+    """Its name on Hugging Face, which vLLM goes by, if the catalog knows it."""
+    listed = [name for provider, name in api_listings().get(model, ()) if provider.startswith("huggingface")]
+    return min(listed, key=len, default=model)
 
 
 def bench_command(case: Case, workload: Workload, model: str | None = None) -> str:
@@ -21,12 +28,12 @@ def bench_command(case: Case, workload: Workload, model: str | None = None) -> s
     No prefix is shared, and each run has its own seed: the estimate allows for cached input itself, and a
     prompt that the server had cached from the run before would flatter it.
     """
-    model = " ".join((model or case.model or "").split())
+    model = " ".join((model or published_name(case.model or "")).split())
     if not model:
         raise problem_at(case, ("model",), "is missing. Choose the model that should be measured.")
     file_name = re.sub(r"[^a-z0-9]+", "-", f"tokenworth {workload.name}".lower()).strip("-")[:60]
     options = (
-        f"--model={shlex.quote(model)}",
+        f"--model {shlex.quote(model)}",
         "--dataset-name random",
         f"--random-input-len {max(1, round(workload.input_tokens))}",
         f"--random-output-len {max(1, round(workload.output_tokens))}",

@@ -63,7 +63,7 @@ def table_of(found: Found) -> Table:
         columns = [Column("Model"), *(Column(label, numeric=label != "GPU") for label in labels)]
         return Table(headline(found), columns, [_run_row(run) for run in found.runs])
     if isinstance(found, PriceList):
-        columns = [Column("Name"), Column("Price", numeric=True), Column("For")]
+        columns = [Column("Name"), Column("Price", numeric=True), Column("For"), Column("Also read")]
         return Table(headline(found), columns, [_offer_row(offer) for offer in found.offers])
     counts = ("Requests", "Input tokens", "Cached", "Output tokens", "At today's prices")
     rows = [_use_row(found, [use], _use_name(use)) for use in found.uses]
@@ -153,19 +153,28 @@ def _offer_json(offer: Offer) -> dict[str, Any]:
 
 
 def _offer_row(offer: Offer) -> Row:
-    def shown(price: float) -> str:
-        exact = offer.currency and offer.currency == likely_currency(offer)
-        return (
-            words.price(price, str(offer.currency))
-            if exact
-            else (offer.currency or "") + words.number(price, 4)
-        )
-
     if offer.price is None:
-        return Row([Cell(offer.name), Cell("No price"), Cell("")], style="muted")
-    sent = offer.details.get("input_price")
-    unit = _UNITS[offer.kind] + (f"; input {shown(sent)}" if sent is not None else "")
-    return Row([Cell(offer.name), Cell(shown(offer.price), offer.price), Cell(unit)])
+        return Row([Cell(offer.name), Cell("No price"), Cell(""), Cell("")], style="muted")
+    details = offer.details
+    count = details.get("accelerator_count") or details.get("gpus_per_instance")
+    also = (
+        "input_price" in details and f"input {_as_listed(details['input_price'], offer)}",
+        "cached_price" in details and f"cached {_as_listed(details['cached_price'], offer)}",
+        f"{count} × {details.get('accelerator', 'GPU')}" if count else details.get("accelerator"),
+        "rated_w" in details and f"{words.number(details['rated_w'])} W",
+        "support_rate" in details and f"support {words.percent(details['support_rate'])}",
+        details.get("as_of"),
+    )
+    price = Cell(_as_listed(offer.price, offer), offer.price)
+    return Row([Cell(offer.name), price, Cell(_UNITS[offer.kind]), Cell(", ".join(filter(None, also)))])
+
+
+def _as_listed(price: float, offer: Offer) -> str:
+    """With all its digits, so that it can be checked against the list."""
+    is_code = offer.currency and offer.currency == likely_currency(offer)
+    whole, _, decimals = f"{price:,.6f}".rstrip("0").partition(".")
+    digits = f"{whole}.{decimals:0<2}" if decimals or price < 100 else whole
+    return (words.symbol(str(offer.currency)) if is_code else offer.currency or "") + digits
 
 
 def _use_name(use: "ModelUse") -> str:
@@ -189,6 +198,8 @@ def _use_row(usage: "Usage", uses: "list[ModelUse]", name: str) -> Row:
             _cell(sent),
             _cell(cached, words.percent(cached or 0)),
             _cell(written),
-            _cell(cost, words.price(cost, "USD")) if priced else Cell("No price"),
+            _cell(cost, words.price(cost, "USD") if cost < 1 else f"{words.symbol('USD')}{cost:,.2f}")
+            if priced
+            else Cell("No price"),
         ]
     )

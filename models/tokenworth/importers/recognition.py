@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeAlias
 
 from tokenworth import words
@@ -12,7 +12,9 @@ from tokenworth.importers.benchmarks import aiperf
 from tokenworth.importers.benchmarks import table as throughput
 from tokenworth.importers.benchmarks.llama_bench import llama_bench
 from tokenworth.importers.benchmarks.runs import Benchmark, benchmark_of, with_runs
+from tokenworth.importers.date_cells import is_date
 from tokenworth.importers.grids import Grid
+from tokenworth.importers.number_cells import is_figure
 from tokenworth.importers.prices import api_prices, gpu_rates, systems
 from tokenworth.importers.prices.offers import PriceList, offers_in
 from tokenworth.importers.questions import KINDS, Answers, Question, UnknownColumns
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
 Found: TypeAlias = "Usage | Benchmark | PriceList"
 _PRICE_LIST = "price list"
+_ROWS_SHOWN = 12
+MAX_CATALOG_ROWS = 10_000
 # In the order in which they are tried: every list has names and prices.
 _PRICE_LISTS = {"api-prices": api_prices, "gpu-rates": gpu_rates, "systems": systems}
 _READERS = {"usage": formats, "benchmark": throughput, **_PRICE_LISTS}
@@ -44,8 +48,13 @@ def from_grids(sheets: Sequence[Grid], answers: Answers) -> Found:
         )
     if len(readers) > 1 and not all(reader.is_prices for _, reader in readers):
         choices = {grid.sheet: grid.sheet for grid, _ in readers}
-        ask = "more than one sheet could be imported. Which one?"
+        ask = "has more than one sheet that could be read. Which one?"
         raise Question(ask, place=filled[0].source, key="sheet", choices=choices)
+    for grid, reader in readers:
+        if not reader.is_usage and sum(map(any, grid.rows)) > MAX_CATALOG_ROWS:
+            raise InputError(
+                f"has over {MAX_CATALOG_ROWS:,} rows. Import the part that you need.", place=grid.place
+            )
     found = [reader.read() for _, reader in readers]
     lists = [each for each in found if isinstance(each, PriceList)]
     unread = [f"Sheet {grid.sheet}." for grid in filled if all(grid is not each for each, _ in readers)]
@@ -64,6 +73,7 @@ def has_guessed_columns(found: Found) -> bool:
 class _Reader:
     read: Callable[[], Found]
     is_prices: bool = False
+    is_usage: bool = False
 
 
 def _reader_for(grid: Grid, answers: Answers) -> _Reader | None:
@@ -83,7 +93,7 @@ def _reader_for(grid: Grid, answers: Answers) -> _Reader | None:
         and formats.has_tokens(usage[0])
         and not (price_list and _is_api_prices(price_list[1], usage[0]))
     ):
-        return _Reader(lambda: _usage(*usage))
+        return _Reader(lambda: _usage(*usage), is_usage=True)
     export = usage and formats.export_with_tokens(usage[0])
     if usage and export:
         raise _cost_only(usage[0], export)
@@ -138,16 +148,25 @@ def _cost_only(table: Table, export: str) -> InputError:
     currencies = {each.currency for each in amounts} - {None, "$"} or {"USD"}
     total = words.price(sum(each.value for each in amounts), str(min(currencies, key=str)))
     shown = f" ({total})" if amounts and len(currencies) == 1 else ""
-    return InputError(f"has costs{shown} but no token counts. Import {export}.", place=table.grid.place)
+    return InputError(
+        f"has costs{shown} but no counts of input and output tokens. Import {export}.", place=table.grid.place
+    )
 
 
 class NeedsColumns(UnknownColumns):
-    """For a column picker: `headings` by letter, the first `rows`, and the roles `found` for each kind."""
+    """For a column picker: `headings` by letter, the first `rows`, and each kind's roles as `found`, by letter."""
 
-    headings: dict[str, str]
-    rows: list[list[str]]
-    found: dict[str, dict[str, str]]
-    kind: str
+    def __init__(self, table: Table, found: dict[str, dict[str, str]], kind: str) -> None:
+        needed = list(PICKED_ROLES[kind])[: NEEDED_ROLES[kind]]
+        missing = [role for role in needed if role not in found[kind]] or needed
+        roles = words.listed([f'"{role}"' for role in missing])
+        super().__init__(
+            f"the headings do not say which column is {roles}. Name each, as in --kind {kind} --column {missing[0]}=B.",
+            place=table.grid.row_place(table.header_row),
+        )
+        self.headings = {grids.column_letter(at): text for at, text in enumerate(table.headings)}
+        self.rows = [[grids.cell_text(cell)[:60] for cell in row] for row in _first_rows(table)]
+        self.found, self.kind = found, kind
 
 
 def needs_columns(grid: Grid, answers: Answers) -> InputError:
@@ -158,23 +177,19 @@ def needs_columns(grid: Grid, answers: Answers) -> InputError:
         }
         for kind, table in tables.items()
     }
-    kind = answers.kind or max(found, key=lambda each: len(found[each]), default="usage")
-    table = tables.get(kind)
-    if table is None or len(table.headings) < 2:
+    if not tables or len(tables["usage"].headings) < 2:
         return InputError("is not a usage export, a benchmark result or a price list.", place=grid.place)
-    needed = list(PICKED_ROLES[kind])[: NEEDED_ROLES[kind]]
-    missing = [role for role in needed if role not in found[kind]] or needed
-    error = NeedsColumns(
-        f"its headings do not say which column is {words.listed([f'{role!r}' for role in missing])}.".replace(
-            "'", '"'
-        )
-        + f" Name each, as in --kind {kind} --column {missing[0]}=B.",
-        place=grid.row_place(table.header_row),
-    )
-    error.headings = {grids.column_letter(at): text for at, text in enumerate(table.headings)}
-    below = (row for row in grid.rows[table.header_row + 1 :] if any(row))
-    error.rows = [
-        [grids.cell_text(cell)[:60] for cell in row] for row, _ in zip(below, range(5), strict=False)
-    ]
-    error.found, error.kind = found, kind
-    return error
+    first_row = next(iter(_first_rows(tables["usage"])), ())
+    is_dated = any(is_date(cell) and not is_figure(cell) for cell in first_row)
+
+    def likelihood(kind: str) -> float:
+        needed = list(PICKED_ROLES[kind])[: NEEDED_ROLES[kind]]
+        known = sum(role in found[kind] or (role == "date" and is_dated) for role in needed)
+        return known / len(needed) + len(found[kind]) / 100 + 0.1 * (kind == "usage" and is_dated)
+
+    kind = answers.kind or max(found, key=likelihood)
+    return NeedsColumns(tables[kind], found, kind)
+
+
+def _first_rows(table: Table) -> list[Sequence[grids.Value]]:
+    return list(islice(filter(any, table.grid.rows[table.header_row + 1 :]), _ROWS_SHOWN))

@@ -214,7 +214,7 @@ def chosen_sheets(grids: Sequence[Grid], answers: Answers) -> Sequence[Grid]:
 def only_sheet(tables: Sequence[Table]) -> Table:
     if len(tables) > 1:
         sheets = {table.grid.sheet: table.grid.sheet for table in tables}
-        ask = "more than one sheet could be read. Which one?"
+        ask = "has more than one sheet that could be read. Which one?"
         raise Question(ask, place=tables[0].grid.source, key="sheet", choices=sheets)
     return tables[0]
 

@@ -6,7 +6,14 @@ from typing import Any
 
 from tokenworth.catalog import Measurement
 from tokenworth.errors import InputError
-from tokenworth.importers.benchmarks.runs import Benchmark, Run, RunChoices, measurements_of, without_home
+from tokenworth.importers.benchmarks.runs import (
+    Benchmark,
+    Run,
+    RunChoices,
+    measurements_of,
+    ratio,
+    without_home,
+)
 from tokenworth.importers.headings import Roles, spellings
 from tokenworth.importers.number_cells import COUNT, Quantity
 from tokenworth.importers.questions import UNANSWERED, Answers, Question
@@ -40,6 +47,9 @@ ROLES: Roles = {
     "concurrency": spellings("""
         max_concurrency concurrent_requests concurrent_users requests_at_once users conc batch_size b"""),
     "ttft_s": spellings("ttft_ms ttft median_ttft_ms median_ttft mean_ttft_ms time_to_first_token"),
+    "completed": spellings("successful_requests"),
+    "total_input_tokens": (),
+    "total_output_tokens": spellings("total_generated_tokens"),
     "tpot_ms": spellings("median_tpot_ms mean_tpot_ms"),
     "power_w": spellings("power watts"),
     "method": (),
@@ -93,6 +103,9 @@ def throughput_table(table: Table) -> Benchmark:
         role: table.numbers(role, _SPEED) for role in ("output_tps", "gpu_tps", "total_tps", "user_tps")
     }
     columns |= {role: table.numbers(role, _LENGTH) for role in ("input_tokens", "output_tokens")}
+    for length in ("input_tokens", "output_tokens"):
+        means = map(ratio, table.numbers(f"total_{length}", COUNT), table.numbers("completed", COUNT))
+        columns[length] = [stated or mean for stated, mean in zip(columns[length], means, strict=True)]
     columns["concurrency"] = table.numbers("concurrency", Quantity(likely=(8, 1e6)))
     columns["accelerator_count"] = table.numbers("accelerator_count", COUNT)
     columns["power_w"] = table.numbers("power_w", Quantity("a number of watts", likely=(20, 1e6), unit="w"))

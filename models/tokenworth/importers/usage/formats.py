@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from tokenworth.errors import InputError
 from tokenworth.importers.grids import Grid
 from tokenworth.importers.headings import Roles, heading_key, spellings
 from tokenworth.importers.number_cells import Quantity
@@ -43,7 +44,7 @@ ROLES: Roles = {
         output_tokens usage_output_tokens completion_tokens tokens_completion generated_tokens
         n_generated_tokens_total response_tokens OutputTokenCount total_output_tokens total_completion_tokens
         candidates_token_count tokens_out out_tokens tokens_output usage_completion_tokens output_length"""),
-    "total": spellings("total_tokens"),
+    "total": spellings("total_tokens tokens"),
     "cost": spellings("""
         cost_total cost_to_you cost cost_usd spend total_cost total_spend response_cost amount_value billed"""),
     "currency": spellings("amount_currency"),
@@ -81,7 +82,8 @@ class UsageFormat:
 
 _FORMATS = (
     UsageFormat("OpenAI usage export", ("num_model_requests",), "openai", "totals", "included"),
-    UsageFormat("OpenAI usage export", ("n_context_tokens_total",), "openai", "totals", "included"),
+    UsageFormat("OpenAI usage export", ("n_context_tokens_total",), "openai", "totals"),
+    UsageFormat("OpenAI usage export", ("start_time_iso", "end_time_iso"), "openai", "totals", "included"),
     UsageFormat(
         "Anthropic usage export", ("usage_input_tokens_no_cache",), "anthropic", "totals", omits_quiet_days=True
     ),
@@ -103,8 +105,8 @@ _FORMATS = (
 )  # fmt: skip
 ANY_LOG = UsageFormat("Usage log")
 _COST_EXPORTS = {
-    "amount_value": "OpenAI's usage export (completions_usage_….csv), under Usage, Export, Activity data",
-    "token_type": "Anthropic's usage export (claude_api_tokens_….csv), from the Console's Usage page",
+    "amount_value": "OpenAI's usage export (completions_usage_DATES.csv), from its Usage page",
+    "token_type": "Anthropic's usage export (claude_api_tokens_DATES.csv), from the Console's Usage page",
 }
 
 
@@ -119,6 +121,9 @@ def usage_table(grid: Grid, answers: Answers) -> tuple[Table, UsageFormat] | Non
         table = find_table(grid, {**ROLES, **known.roles}, answers) or table
     if table.has("input", "uncached") and (known.cached or "input" in answers.columns):
         del table.columns["uncached"]
+    if known.rows == "events":
+        # Cursor's "requests" are units of billing.
+        table.columns.pop("requests", None)
     if heading_key(table.heading("cache_write")).startswith("cachecreation"):
         # That column is the sum of both lifetimes.
         table.columns.pop("cache_write_1h", None)
@@ -134,6 +139,10 @@ def export_with_tokens(table: Table) -> str | None:
     if not table.has("date") or any(table.has(role) for role in ("input", "uncached", "output")):
         return None
     keys = set(map(heading_key, table.headings))
+    if table.has("end") and len(keys) <= 4 and not table.has("cost"):
+        raise InputError("shows no use at all. Export a period with some use.", place=table.grid.place)
+    if table.has("total") and not table.answers.columns and "maxmode" in keys:
+        return "a newer export from Cursor, which has input and output apart"
     named = next((export for mark, export in _COST_EXPORTS.items() if heading_key(mark) in keys), None)
     names_products = any(heading_key(name) in keys for name in ("name", "product", "system", "item", "gpu"))
     if named or names_products or not table.has("cost"):

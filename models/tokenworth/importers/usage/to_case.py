@@ -151,7 +151,7 @@ def _with_baseline(case: Case, usage: Usage) -> Case:
     if not can_be_priced(usage):
         models = words.listed([f'"{model}"' for model in usage.unpriced_models[:3] if model])
         raise InputError(
-            f"no price is known for {words.percent(usage.unpriced_share)} of its tokens"
+            f"has no known price for {words.percent(usage.unpriced_share)} of its tokens"
             f"{f' ({models})' if models else ''}. Name a model to price them as, or leave out what you pay today.",
             place=usage.source,
             path=("price_as",),
