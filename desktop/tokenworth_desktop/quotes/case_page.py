@@ -52,11 +52,7 @@ class CasePage(QWidget):
         case = self._case()
         self._form.setVisible(bool(self._draft.value.case_text))
         names = listed([option.name for option in case.options]) if case else ""
-        linked = (
-            f'This quote has a copy of "{case.name}". Attached, it shows the customer {names}.'
-            if case
-            else ""
-        )
+        linked = f'This quote has a copy of "{case.name}". It compares {names}.' if case else ""
         self._linked.say(linked or "This quote has no business case that can be worked out.")
 
     def _use_open_case(self) -> None:

@@ -19,6 +19,9 @@ _NO_TAX = ("", None)
 
 def page(*parts: QWidget) -> QWidget:
     area = scrolling(column(*parts, STRETCH, margin=12), on_paper=False)
+    for ground in (area.viewport(), area.widget()):
+        if ground:
+            ground.setAutoFillBackground(False)
     for form in area.findChildren(Form):
         form.grid.setColumnMinimumWidth(0, area.fontMetrics().horizontalAdvance("Company number "))
         form.grid.setColumnMinimumWidth(2, area.fontMetrics().horizontalAdvance("Tax is rounded on    "))

@@ -27,7 +27,7 @@ from tokenworth_desktop.widgets.editors import decimal_mark
 from tokenworth_desktop.widgets.labels import tip
 from tokenworth_desktop.widgets.table_model import Index
 
-# key: (heading, width in digits)
+# key: (heading, least width in digits)
 COLUMNS = {
     "description": ("Description", 0),
     "quantity": ("Qty", 6),
@@ -35,7 +35,7 @@ COLUMNS = {
     "discount": ("Disc.", 6),
     "unit_cost": ("Your cost", 11),
     "margin": ("Margin", 7),
-    "amount": ("Amount", 16),
+    "amount": ("Amount", 14),
 }
 KEYS = list(COLUMNS)
 _WORKED_OUT = ("margin", "amount")
@@ -96,11 +96,11 @@ class LinesModel(QAbstractTableModel):
         if row >= len(self._draft.value.lines):
             return None
         if role in (_Role.DisplayRole, _Role.AccessibleTextRole):
-            return self._text(row, key)
+            return self.text(row, key)
         if role == _Role.ToolTipRole:
             line = self._draft.value.lines[row]
             return tip(
-                wording.billed(line.billing, line.term_months) if key == "amount" else self._text(row, key)
+                wording.billed(line.billing, line.term_months) if key == "amount" else self.text(row, key)
             )
         if role == _Role.TextAlignmentRole:
             return self.headerData(index.column(), Qt.Orientation.Horizontal, role)
@@ -112,7 +112,7 @@ class LinesModel(QAbstractTableModel):
             return theme.colour("error")
         return None
 
-    def _text(self, row: int, key: str) -> str:
+    def text(self, row: int, key: str) -> str:
         quote = self._draft.value
         line = quote.lines[row]
         value = self._worked_out[key].get(row) if key in _WORKED_OUT else getattr(line, key)
@@ -175,8 +175,7 @@ class LinesTable(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for position, (_, digits) in list(enumerate(COLUMNS.values()))[1:]:
-            header.resizeSection(position, self.fontMetrics().horizontalAdvance("0" * digits) + 2)
+        self._measured: object = None
         draft.changed.connect(self._refresh)
         self._refresh()
 
@@ -200,4 +199,17 @@ class LinesTable(QTableView):
         self.lines.refresh()
         if not self.currentIndex().isValid():
             self.setCurrentIndex(self.lines.index(min(row, self.lines.rowCount() - 1), column))
+        self._fit_figures()
         self.viewport().update()
+
+    def _fit_figures(self) -> None:
+        """A figure is never cut short; the description gives way."""
+        quote = self._draft.value
+        if self._measured == (now := (quote.lines, quote.currency, self._draft.totals is None)):
+            return
+        self._measured, measure = now, self.fontMetrics().horizontalAdvance
+        for position, key in enumerate(KEYS[1:], 1):
+            longest = max((self.lines.text(row, key) for row in range(len(quote.lines))), key=len, default="")
+            self.horizontalHeader().resizeSection(
+                position, max(measure("0" * COLUMNS[key][1]), measure(longest) + 10)
+            )

@@ -1,5 +1,6 @@
 """A PDF's pages on screen and on a printer. pypdfium2 is called from the UI thread only."""
 
+from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
@@ -20,7 +21,7 @@ _PAGES_KEPT = 6
 def _opened(pdf: bytes) -> Any:
     import pypdfium2
 
-    return pypdfium2.PdfDocument(pdf)
+    return closing(pypdfium2.PdfDocument(pdf))
 
 
 def _picture(document: Any, number: int, scale: float) -> QImage:
@@ -41,7 +42,7 @@ class Preview(QAbstractScrollArea):
         super().__init__()
         self.pdf = b""
         self.current = True
-        self._document: Any = None
+        self._page_count, self._points = 0, (1.0, 1.0)
         self._pictures: dict[int, QImage] = {}
         self.setAccessibleName("Preview of the quote")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -49,9 +50,10 @@ class Preview(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(40)
 
     def show_pdf(self, pdf: bytes) -> None:
-        if self._document is not None:
-            self._document.close()
-        self.pdf, self._document, self.current = pdf, _opened(pdf) if pdf else None, True
+        self.pdf, self._page_count, self.current = pdf, 0, True
+        if pdf:
+            with _opened(pdf) as document:
+                self._page_count, self._points = len(document), document.get_page_size(0)
         self._lay_out()
 
     def fade(self) -> None:
@@ -65,11 +67,9 @@ class Preview(QAbstractScrollArea):
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, area = QPainter(self.viewport()), self.viewport().rect()
         painter.fillRect(area, QColor("#141517" if theme.is_dark() else "#D5D9DF"))
-        if self._document is None:
-            return
         painter.setOpacity(1 if self.current else 0.25)
         height, scale = self._page_size()
-        for number in range(len(self._document)):
+        for number in range(self._page_count):
             top = _GAP + number * (height + _GAP) - self.verticalScrollBar().value()
             if top + height > 0 and top < area.height():
                 painter.drawImage(_GAP, top, self._page(number, scale))
@@ -79,18 +79,19 @@ class Preview(QAbstractScrollArea):
         if number not in self._pictures or self._pictures[number].devicePixelRatio() != ratio:
             if len(self._pictures) >= _PAGES_KEPT:
                 self._pictures.clear()
-            self._pictures[number] = _picture(self._document, number, scale * ratio)
+            with _opened(self.pdf) as document:
+                self._pictures[number] = _picture(document, number, scale * ratio)
             self._pictures[number].setDevicePixelRatio(ratio)
         return self._pictures[number]
 
     def _page_size(self) -> tuple[int, float]:
-        points_wide, points_high = self._document.get_page_size(0)
+        points_wide, points_high = self._points
         width = max(self.viewport().width() - 2 * _GAP, 50)
         return round(width * points_high / points_wide), width / points_wide
 
     def _lay_out(self) -> None:
         self._pictures.clear()
-        whole = 0 if self._document is None else len(self._document) * (self._page_size()[0] + _GAP) + _GAP
+        whole = self._page_count * (self._page_size()[0] + _GAP) + _GAP
         self.verticalScrollBar().setRange(0, max(0, whole - self.viewport().height()))
         self.verticalScrollBar().setPageStep(self.viewport().height())
         self.viewport().update()
@@ -105,26 +106,24 @@ def choose_printer(parent: QWidget, printer: "QPrinter") -> bool:
 def print_pdf(parent: QWidget, pdf: bytes, title: str) -> None:
     from PySide6.QtPrintSupport import QPrinter
 
-    document, printer = _opened(pdf), QPrinter(QPrinter.PrinterMode.HighResolution)
-    size = QSizeF(*document.get_page_size(0))
-    printer.setDocName(title)
-    printer.setPageSize(QPageSize(size, QPageSize.Unit.Point))
-    printer.setFullPage(True)
-    painter = QPainter()
-    if choose_printer(parent, printer):
-        if painter.begin(printer):
-            first, last = max(printer.fromPage(), 1), min(printer.toPage() or len(document), len(document))
-            paper = printer.paperRect(QPrinter.Unit.DevicePixel)
-            fitted = size.scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            for number in range(first - 1, last):
-                if number >= first:
-                    printer.newPage()
-                painter.drawImage(
-                    QRectF(paper.topLeft(), fitted), _picture(document, number, _PRINT_DPI / 72)
-                )
-            painter.end()
-        else:
+    printer, painter = QPrinter(QPrinter.PrinterMode.HighResolution), QPainter()
+    with _opened(pdf) as document:
+        size = QSizeF(*document.get_page_size(0))
+        printer.setDocName(title)
+        printer.setPageSize(QPageSize(size, QPageSize.Unit.Point))
+        printer.setFullPage(True)
+        if not choose_printer(parent, printer):
+            return
+        if not painter.begin(printer):
             dialogs.tell(
                 parent, "The printer could not be started.", "Check it, or save the PDF and print that."
             )
-    document.close()
+            return
+        first, last = max(printer.fromPage(), 1), min(printer.toPage() or len(document), len(document))
+        paper = printer.paperRect(QPrinter.Unit.DevicePixel)
+        area = QRectF(paper.topLeft(), size.scaled(paper.size(), Qt.AspectRatioMode.KeepAspectRatio))
+        for number in range(first - 1, last):
+            if number >= first:
+                printer.newPage()
+            painter.drawImage(area, _picture(document, number, _PRINT_DPI / 72))
+        painter.end()

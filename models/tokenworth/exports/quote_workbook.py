@@ -47,7 +47,7 @@ def quote_workbook(copy: CustomerCopy) -> bytes:
 
 
 def _percent(share: Decimal) -> str:
-    return f"{decimals_format(places_in(share * 100))}%"
+    return f"{decimals_format(max(1, places_in(share * 100)))}#%"
 
 
 def _row_sized(text: str) -> list[str]:

@@ -83,7 +83,7 @@ def _asked(quote: Quote, before_tax: float) -> Decimal:
 
 
 def _hardware(count: float | None, accelerator: object) -> str:
-    return f"{count or 1:.0f} × {accelerator}" if accelerator else ""
+    return f"Each with {count or 1:.0f} × {accelerator}" if accelerator else ""
 
 
 class _OptionLines:
