@@ -69,13 +69,9 @@ class Session(QObject):
 
     @property
     def undo_label(self) -> str | None:
-        return (
-            "Typing"
-            if self.mistyped and not self._typing_in
-            else self._done[-1].label
-            if self._done
-            else None
-        )
+        if self.mistyped:
+            return "Typing"
+        return self._done[-1].label if self._done else None
 
     @property
     def redo_label(self) -> str | None:
@@ -121,6 +117,10 @@ class Session(QObject):
         self.changed.emit()
 
     def mistype(self, path: KeyPath, problem: str) -> None:
+        """The keystrokes that led here were not a value either, so the case goes back to before them."""
+        if self._typing_in == path:
+            self._typing_in = None
+            self._work_out(self._done.pop().before)
         self.mistyped[path] = problem_at(self.case, path, for_a_form(problem))
         self.changed.emit()
 
@@ -132,7 +132,7 @@ class Session(QObject):
         self._typing_in = None
 
     def undo(self) -> None:
-        if self.mistyped and not self._typing_in:
+        if self.mistyped:
             self._return_to(self.case, None)
         elif self._done:
             self._undone.append(step := self._done.pop())

@@ -33,7 +33,7 @@ def test_the_sentence_for_a_purchase_that_wins():
         answer.sentence
         == "Buy own. It costs US$24,000 less than api over 3 years and pays for itself in month 12."
     )
-    assert [each.text for each in answer.figures] == ["US$12,000", "US$333.33", "333,000", "Month 12"]
+    assert [each.text for each in answer.figures] == ["US$12,000", "US$333.33", "333,000 tokens", "Month 12"]
 
 
 def test_a_close_call_is_named():

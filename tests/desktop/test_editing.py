@@ -45,7 +45,7 @@ def test_a_bad_value_marks_its_field_and_withdraws_the_answer(window, field, tex
     assert window.workspace.answer.built["Compare"].veil.isVisible()
     QTest.keyClick(edit, Qt.Key.Key_Escape)
     assert not edit.marked
-    assert window.session.comparison
+    assert window.session.comparison.case == load_example()
 
 
 def test_a_share_out_of_range_is_explained_in_percent(window):
@@ -188,9 +188,9 @@ def test_every_tab_fits_a_small_screen_and_names_its_controls(window, qtbot):
                 assert named or inner or not each.isVisible(), (title, each)
 
 
-def test_tab_goes_down_the_form_in_order(window):
+def test_tab_goes_down_the_form_in_order(window, qtbot):
     click(window, "More about usage")
-    QTest.qWait(20)
+    qtbot.wait(20)
     panel, widget, tops = window.workspace.inputs, control(window, "Output tokens"), []
     while len(tops) < 25:
         if isinstance(widget, QLineEdit | QComboBox) and widget.isVisible():

@@ -20,7 +20,7 @@ class _Item(QTreeWidgetItem):
 
 class ExplainDialog(dialogs.Dialog):
     def __init__(self, parent: QWidget, session: Session, name: str) -> None:
-        super().__init__(parent, "Explain this number", (900, 500))
+        super().__init__(parent, "Explain this number", (1040, 500))
         self._session, self._name, self._url = session, name, ""
         self.figure, self.how = Label("", scale=1.3, bold=True, wrap=True), Label("", wrap=True)
         self.how.setMinimumHeight(2 * self.fontMetrics().height())
@@ -28,7 +28,7 @@ class ExplainDialog(dialogs.Dialog):
         self.tree = QTreeWidget()
         self.tree.setAccessibleName("What it is made of")
         self.tree.setHeaderLabels(["Figure", "Value", "Of", "How, or from where"])
-        for position, width in enumerate((300, 210, 130)):
+        for position, width in enumerate((280, 250, 120)):
             self.tree.setColumnWidth(position, width)
         self.tree.itemExpanded.connect(self._open)
         self.tree.currentItemChanged.connect(self._describe)

@@ -111,11 +111,14 @@ class Field(QObject):
         if not self._typing and path not in session.mistyped:
             self.show_value(value)
         if isinstance(self.editor, NumberEdit):
-            self.editor.setPlaceholderText(
-                "" if value is None else as_typed(value, self.about.style, decimal_mark())
+            shown = (
+                LEFT_OUT.get(self.key, "")
+                if value is None
+                else as_typed(value, self.about.style, decimal_mark())
             )
+            self.editor.setPlaceholderText(shown)
             if self.about.style in ("money", "price"):
-                self.editor.set_unit(f"{session.case.currency} {self.about.unit}")
+                self.editor.set_unit(f"{words.symbol(session.case.currency).strip()} {self.about.unit}")
         self.show_origin(value, origin)
 
     def owns(self, path: KeyPath) -> bool:
@@ -123,7 +126,12 @@ class Field(QObject):
 
     def current(self) -> tuple[Any, Figure | None]:
         found = in_force_at(self.session.case, self.locate())
-        return found.value, found.origin
+        converted = (
+            found.origin
+            and isinstance(found.value, float)
+            and found.origin.currency not in (None, self.session.case.currency)
+        )
+        return words.rounded(float(found.value or 0), 6) if converted else found.value, found.origin
 
     def show_value(self, value: Any) -> None:
         if isinstance(self.editor, ChoiceEdit):

@@ -4,6 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QGridLayout
 
+from tokenworth import words
 from tokenworth.case.edits import value_at
 from tokenworth.case.origins import Figure
 from tokenworth.case.schema import BAND_HOURS_PER_WEEK, BAND_NAMES
@@ -102,7 +103,7 @@ class ThroughputField(Field):
         answer, typed = next(answers, None), typed_tps(option, workload)
         if typed is not None or answer is None or answer.basis == "given":
             return typed, None
-        return answer.output_tps and round(answer.output_tps, 1), Figure(
+        return answer.output_tps and words.rounded(answer.output_tps, 5), Figure(
             value=answer.basis, source=answer.reason
         )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetricsF,
@@ -18,7 +18,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene, QMenu, QWidget
 
 from tokenworth.exports.chart_layout import Scale, bar_scale, line_scales
 from tokenworth.exports.shapes import BarChart, Chart, LineChart, Series
@@ -55,8 +55,6 @@ class ChartView(QWidget):
         self.setAccessibleDescription(chart.note)
         if isinstance(chart, BarChart):
             self._plot.setFixedHeight(max(len(chart.bars), 1) * (self.fontMetrics().height() + 9) + 64)
-            # A layout with wrapped text gives no height at all to a widget whose size hint is ignored.
-            self._plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         else:
             self._plot.setMinimumHeight(self._height)
         self._plot.draw(chart)
@@ -95,11 +93,13 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(False)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for side in ("left", "bottom"):
             self._plot.getAxis(side).setStyle(
                 tickFont=theme.font(SCALE), tickLength=0, hideOverlappingLabels=False
             )
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.minimumHeight())
 
     def draw(self, chart: Chart) -> None:
         self._chart = chart

@@ -146,8 +146,8 @@ def _break_even_figure(comparison: Comparison, volumes: Volumes, today: float) -
     start, end = around[0]
     if not start and end is None:
         return KeyFigure("Break-even", "Any volume", f"{baseline.name} always costs more", explain)
-    text = words.count(start) if start else f"Up to {words.count(end or 0)}"
-    return KeyFigure("Break-even", text, f"output tokens a month; you have {words.count(today)}", explain)
+    text = f"{words.count(start)} tokens" if start else f"Up to {words.count(end or 0)}"
+    return KeyFigure("Break-even", text, f"a month; you have {words.count(today)}", explain)
 
 
 def _payback_figure(comparison: Comparison, challenger: Result | None) -> KeyFigure:

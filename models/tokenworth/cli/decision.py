@@ -79,7 +79,7 @@ def search(
     top: Annotated[int, typer.Option(min=1, help="How many rows the table shows.")] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """Find the cheapest way in the whole catalog. Options here replace the case's [search] rules."""
+    """Find the cheapest way in the whole catalog. Rules given here replace the case's."""
     from dataclasses import asdict
 
     from tokenworth.analysis.search import search as searched

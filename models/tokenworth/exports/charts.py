@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -64,7 +65,7 @@ def utilisation_chart(
     }
     highest = max([*own.values(), *(curve[-1] * 2 for curve in curves.values())], default=1) * 1.6
     lowest = min([*own.values(), *(curve[-1] for curve in curves.values())], default=0)
-    series, markers, spans = [], [], []
+    series, markers, spans = [], [], list[Span]()
     for each in shown:
         if each in curves:
             visible = levels >= levels[max(int(np.argmax(curves[each] <= highest)) - 1, 0)]
@@ -77,22 +78,12 @@ def utilisation_chart(
     note = (
         "Curves are one unit at a steady load. Dots and flat lines are your own results, so the lowest wins."
     )
-    if focus and focus.lines and focus.lines.unit:
-        unit, level = focus.lines.unit, focus["break_even_utilisation"]
-        switched_off = getattr(focus.option, "billing", "") == "hourly"
-        if (reachable := focus["reachable_utilisation"] or 1) < 0.995 and not switched_off:
-            flat = reachable >= comparison.case.demand.max_load - 1e-9
-            spans.append(Span("Kept free for bursts" if flat else "Needs overnight work", reachable, 1))
-        if level and comparison.baseline:
-            price = values.number(unit.levelised(level)) * factor
-            markers.append(
-                Marker(f"Break-even: {words.percent(level)}", level, price, colour_of(focus), "cross")
-            )
-            if abs(price - own[comparison.baseline]) > 0.01 * price:
-                note += (
-                    f" The break-even is against the price of {comparison.baseline.name} at a steady volume."
-                )
-            highest = max(highest, price * 1.2)
+    if focus:
+        spans = _out_of_reach(comparison, focus)
+        if marks := _break_even_marks(comparison, focus, factor):
+            markers.append(marks.marker)
+            series += marks.series
+            note, highest = f"{note} {marks.note}".strip(), max(highest, marks.marker.y * 1.2)
     logarithmic = lowest > 0 and highest > 8 * lowest
     tokens = "tokens, in and out" if all_tokens else "output tokens"
     show = partial(words.price, currency=comparison.case.currency)
@@ -102,6 +93,39 @@ def utilisation_chart(
         Axis("", show, logarithmic, lowest * 0.8 if logarithmic else 0, highest or 1),
         series, markers, spans, note if curves else "",
     )  # fmt: skip
+
+
+def _out_of_reach(comparison: Comparison, machine: Result) -> list[Span]:
+    reachable = machine["reachable_utilisation"] or 1
+    if reachable > 0.995 or getattr(machine.option, "billing", "") == "hourly":
+        return []
+    already_flat = reachable >= comparison.case.demand.max_load - 1e-9
+    return [Span("Kept free for bursts" if already_flat else "Needs overnight work", reachable, 1)]
+
+
+class _BreakEvenMarks(NamedTuple):
+    marker: Marker
+    series: list[Series]
+    note: str
+
+
+def _break_even_marks(comparison: Comparison, machine: Result, factor: float) -> _BreakEvenMarks | None:
+    """The break-even is for one unit at a steady volume, which the case itself need not be."""
+    level, api = machine["break_even_utilisation"], comparison.baseline
+    if not (level and machine.lines and machine.lines.unit and api):
+        return None
+    price = comparison.values.number(machine.lines.unit.levelised(level)) * factor
+    label, series, note = "Break-even", [], ""
+    if abs(price - (api["levelised_per_million_output"] or 0) * factor) > 0.03 * price:
+        series = [
+            Series("", (max(level - 0.08, 0), min(level + 0.08, 1)), (price, price), colour_of(api), "dashed")
+        ]
+        note = f"The dashed line is the price of {api.name} at that steady volume."
+    if ((machine["utilisation"] or 0) > level) != ((machine["npv"] or 0) > 0):
+        label = "Break-even if one steady unit"
+        note += " Yours differs, by growth, more units, spares or overflow: go by the dot."
+    marker = Marker(f"{label}: {words.percent(level)}", level, price, colour_of(machine), "cross")
+    return _BreakEvenMarks(marker, series, note.strip())
 
 
 def cash_flow_chart(comparison: Comparison, focus: Result | None = None) -> LineChart:

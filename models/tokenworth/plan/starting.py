@@ -43,7 +43,7 @@ def new_case(name: str, model: str | None, region: str | None, workloads: list[W
     }
     demand = {
         "growth": assumed(0.0, "demand stays as it is"),
-        "min_user_tps": assumed(20.0, "a little faster than people read"),
+        "min_user_tps": assumed(20.0, "a few times faster than people read"),
         "max_load": assumed(0.85, "15% is kept free for bursts and maintenance"),
     }
     case = Case(
