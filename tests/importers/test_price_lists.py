@@ -118,3 +118,9 @@ def test_every_sheet_of_a_workbook_goes_into_the_catalog(cli, tmp_path):
 def test_a_list_past_the_limit_is_refused():
     with pytest.raises(InputError, match="over 10,000 rows"):
         read_pasted("name,price\n" + "Box,5\n" * 10_001)
+
+
+def test_it_says_which_of_the_users_rows_it_would_replace():
+    own.add_rows(rows("name,price\nBox,€5000"))
+    outcome = outcome_of(read_pasted("name,price\nBOX,€6000\nRack,€9000"), Choices(), None)
+    assert outcome.changes[-1] == "This replaces your earlier figures for Box."

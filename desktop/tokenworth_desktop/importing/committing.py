@@ -9,6 +9,7 @@ from tokenworth import words
 from tokenworth.catalog import own
 from tokenworth.catalog.records import Record
 from tokenworth.errors import TokenworthError
+from tokenworth_desktop.catalog.editing import change_catalog
 from tokenworth_desktop.features import feature
 from tokenworth_desktop.refreshing import review_catalog_changes
 from tokenworth_desktop.session import Session
@@ -18,22 +19,7 @@ from tokenworth_desktop.widgets.notice import Notice
 
 def add_to_catalog(window: QWidget, session: Session, rows: Sequence[Record], source: str) -> None:
     """The case keeps its saved figures until the user has seen what the new rows change."""
-    before = own.snapshot()
-    own.add_rows(rows)
-    after = own.snapshot()
-
-    def go_back(wanted: own.Snapshot, undone: own.Snapshot) -> None:
-        try:
-            own.restore(wanted, undoing=undone)
-        except TokenworthError as error:
-            dialogs.tell(window, "Your catalog was not changed.", str(error))
-
-    session.apply(
-        session.case,
-        f"Import {source}",
-        on_undo=lambda: go_back(before, after),
-        on_redo=lambda: go_back(after, before),
-    )
+    change_catalog(session, f"Import {source}", rows)
     if notice := window.findChild(Notice):
         news = f"Added {words.plural(len(rows), 'row')} to your catalog."
         notice.say(news, "Show the catalog", lambda: feature("catalog:open_catalog")(window, session))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tokenworth import words
 from tokenworth.case.schema import Case, Workload
-from tokenworth.catalog import Measurement, load_catalog
+from tokenworth.catalog import Measurement, load_catalog, own
 from tokenworth.catalog.records import Record
 from tokenworth.errors import InputError
 from tokenworth.importers.benchmarks.runs import Benchmark, RunChoices, measurements_of
@@ -42,7 +42,9 @@ def outcome_of(found: Found, choices: Choices, case: Case | None) -> Outcome:
         return Outcome(case, runs, [added, *_unusable(runs)])
     if isinstance(found, PriceList):
         rows = catalog_rows(found, choices, case.currency if case else "USD")
-        return Outcome(case, rows, [f"Your catalog gains {words.plural(len(rows), 'price')}."])
+        return Outcome(
+            case, rows, [f"Your catalog gains {words.plural(len(rows), 'price')}.", *_replaced(rows)]
+        )
     if case is None:
         raise InputError("is usage, which goes into a case. Name the case file after it.", place=found.source)
     after = with_usage(case, found, choices)
@@ -59,6 +61,12 @@ def first_case(
     return with_usage(
         first_comparison(f"Our usage on {model}", model, region, workload, progress=progress), usage, choices
     )
+
+
+def _replaced(rows: Sequence[Record]) -> list[str]:
+    lost = [row.title for row in own.replaced_by(rows)]
+    named = words.listed(lost) if len(lost) <= 5 else words.plural(len(lost), "row")
+    return [f"This replaces your earlier figures for {named}."] if lost else []
 
 
 def _unusable(rows: Sequence[Measurement]) -> list[str]:

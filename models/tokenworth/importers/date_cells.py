@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
+from itertools import filterfalse
 
 from tokenworth.errors import InputError
 from tokenworth.importers.grids import Value, cell_text
@@ -48,17 +49,21 @@ class DateColumn:
 
     def learn(self, cells: Sequence[Value]) -> None:
         """Takes the order from the first of these that can be read only one way."""
-        proofs = (next(iter(each)) for each in map(_readings, cells) if len(each) == 1)
+        proofs = (next(iter(each)) for each in map(_readings, filterfalse(_plain, cells)) if len(each) == 1)
         self.order = self.order or next(proofs, None)
 
     def read(self, cells: Sequence[Value], place: Callable[[int], str]) -> list[datetime | None]:
         """None for an empty cell. `place` gives the address of the cell at an index."""
-        readings = [_readings(cell) for cell in cells]
-        self.order = self.order or next(
-            (next(iter(each)) for each in readings if len(each) == 1), self.answer
-        )
-        dates = []
-        for index, each in enumerate(readings):
+        dates: list[datetime | None] = []
+        sought = False
+        for index, cell in enumerate(cells):
+            if plain := _plain(cell):
+                dates.append(plain)
+                continue
+            if not sought:
+                self.learn(cells[index:])
+                self.order, sought = self.order or self.answer, True
+            each = _readings(cell)
             if self.order is None and len(set(each.values())) > 1:
                 raise _question(cells[index], each, place(index))
             date = each.get(self.order or "day-first")
@@ -85,9 +90,21 @@ def _question(cell: Value, readings: _Readings, place: str) -> Question:
     )
 
 
+def _plain(cell: Value) -> datetime | None:
+    """A workbook's date, or one in ISO form: nearly all, and quick to read."""
+    if isinstance(cell, str) and cell[4:5] == "-" == cell[7:8]:
+        try:
+            cell = datetime.fromisoformat(cell)
+        except ValueError:
+            return None
+    if not isinstance(cell, datetime) or cell.year not in _YEARS:
+        return None
+    return (cell.astimezone(UTC) if cell.tzinfo else cell).replace(tzinfo=None, microsecond=0)
+
+
 def _readings(cell: Value) -> _Readings:
-    if isinstance(cell, datetime):
-        return dict.fromkeys(_ORDERS, cell.astimezone(UTC).replace(tzinfo=None) if cell.tzinfo else cell)
+    if plain := _plain(cell):
+        return dict.fromkeys(_ORDERS, plain)
     text = cell_text(cell).strip().lstrip("='").strip('"')
     clock = _CLOCK.search(text) if len(text) < 80 else None
     if not clock:

@@ -157,7 +157,7 @@ def _offer_row(offer: Offer) -> Row:
         return Row([Cell(offer.name), Cell("No price"), Cell(""), Cell("")], style="muted")
     details = offer.details
     count = details.get("accelerator_count") or details.get("gpus_per_instance")
-    also = (
+    also: tuple[object, ...] = (
         "input_price" in details and f"input {_as_listed(details['input_price'], offer)}",
         "cached_price" in details and f"cached {_as_listed(details['cached_price'], offer)}",
         f"{count} × {details.get('accelerator', 'GPU')}" if count else details.get("accelerator"),
@@ -166,7 +166,14 @@ def _offer_row(offer: Offer) -> Row:
         details.get("as_of"),
     )
     price = Cell(_as_listed(offer.price, offer), offer.price)
-    return Row([Cell(offer.name), price, Cell(_UNITS[offer.kind]), Cell(", ".join(filter(None, also)))])
+    return Row(
+        [
+            Cell(offer.name),
+            price,
+            Cell(_UNITS[offer.kind]),
+            Cell(", ".join(str(each) for each in also if each)),
+        ]
+    )
 
 
 def _as_listed(price: float, offer: Offer) -> str:

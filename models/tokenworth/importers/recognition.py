@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 Found: TypeAlias = "Usage | Benchmark | PriceList"
 _PRICE_LIST = "price list"
 _ROWS_SHOWN = 12
+_MOST_METRICS = 2000
 MAX_CATALOG_ROWS = 10_000
 # In the order in which they are tried: every list has names and prices.
 _PRICE_LISTS = {"api-prices": api_prices, "gpu-rates": gpu_rates, "systems": systems}
@@ -80,7 +81,7 @@ def _reader_for(grid: Grid, answers: Answers) -> _Reader | None:
     if answers.kind in (None, "benchmark"):
         if llama := llama_bench(grid, answers):
             return _Reader(lambda: with_runs(llama))
-        if records := aiperf.metric_records(grid, answers):
+        if records := aiperf.metric_records(replace(grid, rows=grid.rows[:_MOST_METRICS]), answers):
             return _Reader(
                 lambda: benchmark_of(grid.source, aiperf.EITHER_TOOL, map(aiperf.aiperf_run, records))
             )

@@ -67,7 +67,7 @@ class Table:
             if not filled or cells == self.grid.rows[self.header_row]:
                 continue
             label = cell_text(filled[0])
-            if all(_RULE.fullmatch(cell_text(cell)) for cell in filled):
+            if _RULE.fullmatch(label) and all(_RULE.fullmatch(cell_text(cell)) for cell in filled):
                 continue
             apart = len(filled) == 1 < len(self.headings) and kept[-1:] != [row - 1]
             if is_total(label):

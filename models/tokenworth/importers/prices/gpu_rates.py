@@ -45,11 +45,12 @@ _HOURLY = re.compile(r"hour|(?<![a-z])hr?(?![a-z])", re.IGNORECASE)
 
 def fits(table: Table) -> bool:
     named = table.has("accelerator") or table.has("name") or table.has("instance")
+    if not named or not table.has("price"):
+        return False
     cells = [table.heading("price"), table.title, *table.texts("price")[:20]]
-    hourly = (
+    return (
         table.answers.kind == "gpu-rates" or any(map(_HOURLY.search, cells)) or table.has("provider", "term")
     )
-    return named and table.has("price") and hourly
 
 
 def columns_of(table: Table) -> Columns:

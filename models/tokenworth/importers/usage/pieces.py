@@ -58,6 +58,11 @@ def cells_of(values: Iterable[Value]) -> Cells:
 
 
 def whole_table(table: Table) -> Piece:
-    return Piece(
-        np.array(table.rows, dtype=np.intp), {role: cells_of(table.cells(role)) for role in table.columns}
-    )
+    return Piece(np.array(table.rows, dtype=np.intp), {role: _column(table, role) for role in table.columns})
+
+
+def _column(table: Table, role: str) -> Cells | Floats:
+    cells = table.cells(role)
+    if role not in (*TEXT_ROLES, *TIME_ROLES) and all(type(cell) is float or cell == "" for cell in cells):
+        return np.array([np.nan if cell == "" else cell for cell in cells], dtype=float)
+    return cells_of(cells)

@@ -30,18 +30,21 @@ class RecordGrid(Grid):
 def record_grid(documents: Iterable[Record], source: str) -> tuple[RecordGrid, list[str]]:
     """The grid, and a note if the last answer says that more pages follow it."""
     columns: dict[str, int] = {}
-    rows: list[list[Value]] = []
+    rows: list[tuple[Value, ...]] = []
     by_time: dict[str, dict[str, Value]] = {}
     more = False
 
     def add(fields: dict[str, Value]) -> None:
-        for name in fields:
+        for name in fields if fields.keys() - columns.keys() else ():
             if name not in columns and len(columns) < MAX_COLUMNS:
                 columns[name] = len(columns)
-        rows.append([fields.get(name, "") for name in columns])
+        rows.append(tuple([fields.get(name, "") for name in columns]))
 
     for document in documents:
         more = document.get("has_more") is True
+        if not any(type(value) in (dict, list) for value in document.values()) and "metadata" not in document:
+            add({key: _value(value) for key, value in document.items()})
+            continue
         points = list(_metric_points(document))
         for time, metric, count in points:
             fields = by_time.setdefault(time, {"timestamp": time})
