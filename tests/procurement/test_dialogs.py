@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QTableView, QTreeWidget
+from PySide6.QtWidgets import QAbstractButton, QDialog, QTableView, QTreeWidget
 
 from procurement.buying import OFFER, buyers_case, returned_form, three_bids
 from tokenworth.case.edits import with_value
@@ -25,6 +25,13 @@ def buyer(empty_window, user, tmp_path):
 def settled(qtbot, dialog):
     qtbot.waitUntil(lambda: "Working it out" not in visible_text(dialog), timeout=20_000)
     return visible_text(dialog)
+
+
+def wait_for_dialog(qtbot, window, title):
+    def titles():
+        return [each.windowTitle() for each in window.findChildren(QDialog) if each.isVisible()]
+
+    qtbot.waitUntil(lambda: titles() == [title], timeout=20_000)
 
 
 def column_of(dialog, heading):
@@ -86,7 +93,8 @@ def test_a_buyer_with_three_bids(qtbot, buyer, user, tmp_path):
 def test_a_bad_term_or_file_is_named_and_nothing_stale_can_be_added(qtbot, buyer, user, tmp_path):
     (tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04 no more")
     drop(qtbot, buyer, *three_bids(tmp_path, buyers_case())[:2], tmp_path / "broken.xlsx")
-    assert "Not compared. broken.xlsx" in settled(qtbot, bids := open_dialog(buyer))
+    bids = open_dialog(buyer)
+    assert "Not compared. broken.xlsx" in settled(qtbot, bids)
     type_into(bids, "Useful life", "soon")
     assert "Useful life:" in visible_text(bids) and "cheapest" not in visible_text(bids)
     assert not control(bids, "Add 2 bids to the case", QAbstractButton).isEnabled()
@@ -106,7 +114,7 @@ def test_one_dropped_form_is_recognised_and_a_name_stays_text(qtbot, buyer, tmp_
         buyer,
         returned_form(tmp_path / "a.xlsx", buyers_case(), OFFER | {"vendor": "<b>&", "system": "=1+1"}),
     )
-    qtbot.waitUntil(lambda: open_dialog(buyer).windowTitle() == "Compare bids", timeout=20_000)
+    wait_for_dialog(qtbot, buyer, "Compare bids")
     assert "<b>&: =1+1 is the only bid" in settled(qtbot, open_dialog(buyer))
 
 
@@ -115,7 +123,8 @@ def test_workbook_changes_are_listed_and_later_edits_are_kept_unless_ticked(qtbo
     buyer.session.apply(with_value(buyer.session.case, ("options", 1, "price"), 105_000.0), "Price")
     user.files.append([path])
     use_menu(buyer, "Documents", "Bring back")
-    assert "2 changed inputs" in visible_text(dialog := open_dialog(buyer))
+    dialog = open_dialog(buyer)
+    assert "2 changed inputs" in visible_text(dialog)
     click(dialog, "Take the ticked changes")
     assert (buyer.session.case.finance.electricity_price, buyer.session.case.options[1].price) == (
         0.2,
@@ -134,9 +143,7 @@ def test_workbook_changes_are_listed_and_later_edits_are_kept_unless_ticked(qtbo
 
 def test_a_workbook_dropped_on_the_start_page_opens_its_case(qtbot, empty_window, tmp_path):
     drop(qtbot, empty_window, edited_workbook(tmp_path, buyers_case(), price_2=90_000))
-    qtbot.waitUntil(
-        lambda: open_dialog(empty_window).windowTitle() == "Changes in the workbook", timeout=20_000
-    )
+    wait_for_dialog(qtbot, empty_window, "Changes in the workbook")
     click(open_dialog(empty_window), "Open the case")
     assert (empty_window.session.case.name, empty_window.session.case.options[1].price) == (
         "Budget 250k",

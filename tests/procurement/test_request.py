@@ -1,4 +1,5 @@
 import io
+import math
 import zipfile
 from datetime import date
 
@@ -27,7 +28,7 @@ def test_required_throughput_is_the_peak_with_headroom_and_growth():
     edits = {("workloads", 0, "pattern"): "office", ("demand", "max_load"): 0.8, ("demand", "growth"): 0.5}
     needs = needs_of(with_values(buyers_case(), [*edits.items(), (("finance", "months"), 25)]))
     peak = FLAT_TPS * 0.22 / (10 / 168) / 0.8
-    assert needs.output_tps == pytest.approx((peak, peak * 2.25))
+    assert needs.output_tps == (math.ceil(peak), math.ceil(peak * 2.25))
     assert needs.tokens == [pytest.approx((1e9, 2.25e9))]
 
 
@@ -36,7 +37,7 @@ def test_requests_at_once_set_a_floor_and_only_what_can_move_is_asked_for():
         0
     ] == pytest.approx(100 * 20)
     half = with_values(buyers_case(), [(("demand", "movable_share"), 0.5)])
-    assert needs_of(half).output_tps[0] == pytest.approx(FLAT_TPS / 2)
+    assert needs_of(half).output_tps[0] == math.ceil(FLAT_TPS / 2)
 
 
 def test_a_case_needs_no_option_to_ask_for_quotations():

@@ -14,7 +14,7 @@ from tokenworth.importers.workbook import read_workbook
 from tokenworth.importers.workbook_changes import changes_for
 from tokenworth.plan import complete
 from tokenworth.plan.currency import in_currency
-from workbook.editing import edited_workbook
+from workbook.editing import edited_workbook, named_cell
 from workbook.spreadsheets import Exported, IronCalc, assert_equals_engine, libreoffice
 
 SHORT = {"finance": {"months": 3, "electricity_price": 0.1}}
@@ -129,6 +129,16 @@ def test_figures_typed_as_text_are_read_and_locked_cells_are_not(tmp_path):
     )
     assert sorted(edit.value for edit in found.edits) == [0.17, 90_000.5]
     assert "Period is locked" in found.skipped[0]
+
+
+def test_sorted_rows_are_not_read_as_other_inputs(tmp_path):
+    book = openpyxl.load_workbook(path := edited_workbook(tmp_path, buyers_case(**SHORT)))
+    rows = (book["Inputs"][named_cell(book, name).row] for name in ("tax_rate", "discount_rate"))
+    for one, other in zip(*rows, strict=True):
+        one.value, other.value = other.value, one.value
+    book.save(path)
+    with pytest.raises(InputError, match="sorted or moved"):
+        read_workbook(path)
 
 
 def test_other_files_are_refused_clearly(tmp_path):

@@ -19,7 +19,10 @@ from workbook.editing import named_cell
 from workbook.spreadsheets import DASH, Exported, assert_equals_engine, assert_stored_values_are_recalculated
 
 # Excel 2016 and LibreOffice have all of these.
-FUNCTIONS = "ABS AND CHOOSE FIXED IF IFERROR INDEX INT ISNUMBER LOG10 MATCH MAX MIN N NPV PMT ROUND ROUNDUP SUM SUMIF SUMPRODUCT"
+FUNCTIONS = (
+    "ABS AND CHOOSE FIXED IF IFERROR INDEX INT ISNUMBER LOG10 MATCH MAX MIN N NPV PMT ROUND ROUNDUP "
+    "COUNT OR SUM SUMIF SUMPRODUCT"
+)
 
 
 def one_station(*edits):
@@ -62,7 +65,7 @@ def drawn(book, chart):
 def test_the_verdict_follows_the_inputs(book):
     assert book["verdict"] == "Buy Ours."
     book.change(output_price_1=1)
-    assert book["verdict"] == "Today now costs least."
+    assert book["verdict"] == "At these inputs, choose Today."
     assert "It costs US$75,114 less than Ours over 3 years." in book.text("Summary")
     assert (summary_row(book, "Today")[3], summary_row(book, "Ours")[3]) == ("Best, baseline", "Costs more")
     assert "OUT OF DATE" in book.text("Decision")

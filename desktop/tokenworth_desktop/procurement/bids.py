@@ -12,11 +12,12 @@ from tokenworth import words
 from tokenworth.errors import Cancelled, InputError, TokenworthError
 from tokenworth.importers.bids import Bid, read_bids
 from tokenworth.importers.bids_ranking import Ranking, rank_bids
-from tokenworth.importers.bids_tables import ranking_sentence, ranking_table
+from tokenworth.importers.bids_tables import ranking_chart, ranking_sentence, ranking_table
 from tokenworth_desktop.procurement.reading import read_asking
 from tokenworth_desktop.procurement.terms import TermsForm
 from tokenworth_desktop.session import Session
 from tokenworth_desktop.widgets import dialogs
+from tokenworth_desktop.widgets.chart_view import ChartView
 from tokenworth_desktop.widgets.labels import Label, button
 from tokenworth_desktop.widgets.layouts import STRETCH, column, row, scrolling
 from tokenworth_desktop.widgets.table_view import TableView
@@ -42,17 +43,26 @@ def compare_bids(parent: QWidget, session: Session, paths: Sequence[Path] = ()) 
 
 class BidsDialog(dialogs.Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, _TITLE, (1080, 600))
+        super().__init__(parent, _TITLE, (1080, 640))
         self._session, self.worker = session, Worker(self)
         self._files: dict[Path, list[Bid]] = {}
         self._unread: dict[Path, str] = {}
         self._ranking: Ranking | None = None
         self._sentence, self._faults = Label(scale=1.15, bold=True, wrap=True), Label("", "error", wrap=True)
-        self.table, self._terms = TableView(titled=False), TermsForm()
+        self.table, self._terms, self._chart = TableView(titled=False), TermsForm(), ChartView()
+        self._chart.hide()
         self._remove = button("Remove the selected bid", self._remove_selected)
         actions = row(button("Add bids…", self._choose_more), self._remove, STRETCH)
         page = column(
-            self._sentence, self._faults, self.table, actions, self._terms, STRETCH, spacing=14, margin=14
+            self._sentence,
+            self._faults,
+            self.table,
+            actions,
+            self._terms,
+            self._chart,
+            STRETCH,
+            spacing=14,
+            margin=14,
         )
         self.lay_out(area := scrolling(page), ok="Add to the case", grow=area)
         self.setAcceptDrops(True)
@@ -122,6 +132,7 @@ class BidsDialog(dialogs.Dialog):
         self._sentence.say(ranking_sentence(ranking), "text")
         self.table.show_table(ranking_table(ranking) if ranking.bids else None)
         self.table.setEnabled(True)
+        self._chart.show_chart(ranking_chart(ranking))
         self._terms.show_for(ranking)
         self._remove.setEnabled(self.table.current_row is not None)
         self.ok.setText(f"Add {words.plural(len(ranking.ranked), 'bid')} to the case")
@@ -130,3 +141,4 @@ class BidsDialog(dialogs.Dialog):
     def _fail(self, error: TokenworthError) -> None:
         self._sentence.say(str(error), "error")
         self.table.show_table(None)
+        self._chart.show_chart(None)

@@ -40,7 +40,7 @@ def import_workbook_changes(parent: QWidget, session: Session, path: Path | None
 
 class RoundTripDialog(dialogs.Dialog):
     def __init__(self, parent: QWidget, session: Session, returned: ReturnedWorkbook) -> None:
-        super().__init__(parent, "Changes in the workbook", (900, 460))
+        super().__init__(parent, "Changes in the workbook", (900, 380))
         self._session, self._returned = session, returned
         self._has_case = bool(session.case.model_fields_set)
         self._found = found = changes_for(returned, session.case if self._has_case else None)

@@ -3,7 +3,6 @@
 It is built from the demand alone. No price, option, rate or title of the case goes into it.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -52,7 +51,7 @@ def _write_request(page: Page, case: Case, request: Request, needs: Needs, today
         TITLE,
         f"Hardware to serve a language model. Please fill in the {BID_SHEET} sheet and send this file back.",
     )
-    wait = case.demand.max_ttft_s
+    speed, wait = case.demand.min_user_tps, case.demand.max_ttft_s
     facts = {
         "From": request.buyer,
         "Date": _in_words(today),
@@ -61,8 +60,7 @@ def _write_request(page: Page, case: Case, request: Request, needs: Needs, today
         "Currency": case.currency,
         "Model": case.model or "",
         "Period": words.duration(case.finance.months),
-        "Answer speed": f"At least {words.number(case.demand.min_user_tps)} tokens a second for each user, except in batch work"
-        if case.demand.min_user_tps else "",
+        "Answer speed": f"At least {words.number(speed)} tokens a second for each user who waits" if speed else "",
         "Wait for the first token": f"At most {words.plural(wait, 'second')}" if wait else "",
         "Notes": request.notes,
     }  # fmt: skip
@@ -76,7 +74,7 @@ def _write_request(page: Page, case: Case, request: Request, needs: Needs, today
     page.header(row + 1, ("Required throughput", "First month", "Last month"), numeric=(1, 2))
     page.put(row + 2, 0, "Output tokens a second", STRONG)
     for column, tps in enumerate(needs.output_tps, 1):
-        page.put(row + 2, column, math.ceil(round(tps, 6)), FIGURE.but(number="#,##0", bold=True))
+        page.put(row + 2, column, tps, FIGURE.but(number="#,##0", bold=True))
     note = "Of all units together, on this mix of requests, at the busiest time and with headroom."
     page.put(row + 3, 0, note, NOTE)
     page.put(row + 5, 0, _RULES, BODY.but(wrap=True), across=len(_WIDTHS))
@@ -145,11 +143,10 @@ def _write_guide(page: Page, commands: Sequence[str]) -> str:
     for row, blank in enumerate(BLANKS.values(), _HEADER_ROW + 1):
         page.put(row, 0, blank.heading, STRONG.but(rule="bottom"))
         page.put(row, 1, blank.guide, BODY.but(wrap=True, rule="bottom"))
+    # The buyer's own catalog could give away whom else they talk to.
+    known = sorted(name for name, each in load_catalog().accelerators.items() if not each.own)
     page.put(_HEADER_ROW, 3, "Known accelerators", STRONG)
-    names = [
-        page.put(at, 3, name, NOTE)
-        for at, name in enumerate(sorted(load_catalog().accelerators), _HEADER_ROW + 1)
-    ]
+    names = [page.put(at, 3, name, NOTE) for at, name in enumerate(known, _HEADER_ROW + 1)]
     if commands:
         page.put(row + 2, 0, "To measure the throughput", STRONG)
     # A cell to a line, since Excel puts quotation marks around a copied cell of several.

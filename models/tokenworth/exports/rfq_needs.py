@@ -1,5 +1,6 @@
 """What the buyer's demand asks of any hardware, taken from the ledger."""
 
+import math
 from dataclasses import dataclass
 
 from tokenworth.analysis import compare
@@ -16,7 +17,7 @@ class Needs:
     """Each is for the first month and the last. `tokens` is by workload."""
 
     tokens: list[tuple[float, float]]
-    output_tps: tuple[float, float]
+    output_tps: tuple[int, int]
 
 
 def needs_of(case: Case) -> Needs:
@@ -33,5 +34,5 @@ def needs_of(case: Case) -> Needs:
     if lines.load.at_once is not None:
         units = units.clip(min=values.months(lines.load.at_once)[ends])
     tokens = [values.number(each.output_tokens * lines.writer.moved) * growth for each in demand.workloads]
-    first, last = (units * _PROBE_TPS).tolist()
+    first, last = (math.ceil(round(each * _PROBE_TPS, 6)) for each in units)
     return Needs([(float(each[0]), float(each[1])) for each in tokens], (first, last))

@@ -37,6 +37,7 @@ _PRICE = Quantity("a price", likely=(500, 1e10))
 _SUPPORT = Quantity(
     "an amount or a percentage", likely=(50, 1e9), unit=r"(/|per |a )(year|yr|annum)|p\.?a\.?", share=True
 )
+_MONTHS = Quantity("a number of months", whole=True, unit="months?")
 _WEEKS_IN = {"w": 1.0, "working": 1 / 5, "business": 1 / 5, "d": 1 / 7, "m": 52 / 12}
 _WEEKS = r"w(?:ee)?ks?|w|(?:working|business) days?|days?|months?"
 _AT_ONCE = re.compile(r"(in|ex|from)[ -]stock|stock|immediate(ly)?|now", re.IGNORECASE)
@@ -93,25 +94,25 @@ def read_bids(path: Path, currency: str | None = None, answers: Answers = UNANSW
     prices = [amount.value if amount else None for amount in amounts]
     currencies = [_currency(table, index, amount, currency) for index, amount in enumerate(amounts)]
     columns = {
-        "vendor": _filled_down(table.texts("vendor"), path.stem),
-        "system": table.texts("system"),
-        "accelerator": table.texts("accelerator"),
+        "vendor": _filled_down(_words(table, "vendor"), path.stem),
+        "system": _words(table, "system"),
+        "accelerator": _words(table, "accelerator"),
         "gpus": _whole(table, "gpus", Quantity("a number of GPUs", whole=True, unit="x|×|gpus?"), 1, 1024),
         "price": prices,
         "currency": currencies,
         "support": _support(table, prices, currencies),
-        "support_included_months": _whole(table, "support_included", Quantity("a number of months", whole=True, unit="months?"), 0, 240),
+        "support_included_months": _whole(table, "support_included", _MONTHS, 0, 240),
         "setup": _charges(table, "setup", Quantity("a charge", likely=(50, 1e9)), currencies),
         "idle_w": _watts(table, "idle_w"),
         "load_w": _watts(table, "load_w"),
         "delivery_weeks": _weeks(table),
         "claimed_tps": table.numbers("output_tps", Quantity("a throughput", likely=(20, 1e7), unit=r"tok(ens)?/s|tps")),
-        "notes": table.texts("notes"),
+        "notes": _words(table, "notes"),
     }  # fmt: skip
     return [
         Bid(source=path.name, **dict(zip(columns, row, strict=True)))
         for row in zip(*columns.values(), strict=True)
-    ]  # type: ignore[arg-type]
+    ]
 
 
 def _bid_rows(table: Table) -> list[int]:
@@ -128,6 +129,11 @@ def _bid_rows(table: Table) -> list[int]:
     below = range(table.header_row + 1, len(table.grid.rows))
     named = {row for row in below if has(row, "vendor", "system", "price") and table.grid.rows[row] != header}
     return sorted(row for row in {*table.rows, *named} if has(row, "system") or has(row, "price"))
+
+
+def _words(table: Table, role: str) -> list[str]:
+    """Without control characters, which a terminal would obey and a PDF cannot print."""
+    return [re.sub(r"[\x00-\x1f\x7f-\x9f]", "", text) for text in table.texts(role)]
 
 
 def _filled_down(texts: list[str], first: str) -> list[str]:

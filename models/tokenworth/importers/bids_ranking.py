@@ -88,7 +88,7 @@ def rank_bids(case: Case, bids: Sequence[Bid], terms: Terms | None = None) -> Ra
         entry = CostedBid(original, bid, name, hardware, notes, _lacking(filled, case, stopgap))
         if not entry.unranked:
             option = bids_terms.option_of(filled, name, hardware, shared)
-            speed = bids_terms.throughput_for(case, hardware, terms)
+            speed = bids_terms.throughput_for(case, hardware, shared, terms)
             entry = _costed(replace(entry, notes=notes + fillings), services, option, speed, filled, stopgap)
         costed.append(entry)
     costed.sort(key=lambda each: (each.result is None, each.result.present_cost if each.result else 0))

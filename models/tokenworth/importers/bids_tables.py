@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
+from operator import itemgetter
 from typing import Any
 
 from tokenworth import words
 from tokenworth.analysis.cautions import CLOSE_CALL
 from tokenworth.exports.cells import figure_cell
-from tokenworth.exports.shapes import Cell, Column, Row, Table
+from tokenworth.exports.shapes import NEUTRAL, PALETTE, Axis, Bar, BarChart, Cell, Column, Row, Table
 from tokenworth.importers.bids import Bid
 from tokenworth.importers.bids_ranking import CostedBid, Ranking
+
+_MOST_BARS = 10
 
 
 def ranking_sentence(ranking: Ranking) -> str:
@@ -67,13 +71,28 @@ def ranking_table(ranking: Ranking) -> Table:
     return Table("Bids", columns, rows, "\n".join(_notes(ranking)))
 
 
+def ranking_chart(ranking: Ranking) -> BarChart | None:
+    """None with fewer than two bars. The API is among them, since not buying is a choice too."""
+    show = partial(words.price, currency=ranking.case.currency)
+    costs = [(each.name, each.per_million or 0, PALETTE[0]) for each in ranking.ranked[:_MOST_BARS]]
+    if api := ranking.stopgap:
+        costs.append((api.name, api["levelised_per_million_output"] or 0, NEUTRAL))
+    bars = [
+        Bar(name, 0, cost, colour, end_text=show(cost))
+        for name, cost, colour in sorted(costs, key=itemgetter(1))
+    ]
+    return BarChart("Cost per million output tokens", Axis("", show, low=0), bars) if len(bars) > 1 else None
+
+
 def throughput_in_words(entries: Sequence[CostedBid]) -> str:
     """What is in force for one kind of hardware, and what its vendors claim."""
     answers = next((each.result.throughput for each in entries if each.result), ())
-    speeds = words.listed([f"{words.number(answer.output_tps or 0)} ({answer.basis})" for answer in answers])
+    speeds = words.listed(
+        [f"{words.number(answer.output_tps or 0)} tokens/s ({answer.basis})" for answer in answers]
+    )
     claims = sorted({each.bid.claimed_tps for each in entries if each.bid.claimed_tps})
     claimed = f"Vendors claim {words.listed([words.number(claim) for claim in claims])}." if claims else ""
-    return f"{f'Costed at {speeds} tokens/s. ' if speeds else ''}{claimed}".strip()
+    return f"{f'Costed at {speeds}. ' if speeds else ''}{claimed}".strip()
 
 
 def by_hardware(ranking: Ranking) -> dict[str, list[CostedBid]]:

@@ -16,7 +16,7 @@ from tokenworth.catalog import ApiPrice, load_catalog
 from tokenworth.errors import InputError
 from tokenworth.importers.bids import Bid
 from tokenworth.plan.currency import rate_into
-from tokenworth.plan.figures import in_force
+from tokenworth.plan.figures import in_force, model_of
 from tokenworth.plan.starting import with_figures, with_new_option
 from tokenworth.validation import validated
 
@@ -110,7 +110,7 @@ def start_month_of(bid: Bid) -> int:
 def with_stopgap(case: Case) -> tuple[Case, str | None]:
     """The case with only its services, and the API that serves until delivery: today's, or the cheapest."""
     services = [each for each in case.options if isinstance(each, Api | Seats)]
-    today = case.baseline if case.baseline in (each.name for each in services) else None
+    today = case.baseline if case.baseline in [each.name for each in services] else None
     case = case.model_copy(update={"options": tuple(services), "baseline": today})
     if not any(isinstance(each, Api) and each.allowed for each in services):
         offers = [
@@ -140,14 +140,20 @@ def buyers_side(case: Case, bids: Sequence[Bid], terms: Terms) -> Own:
     return shared.options[0]
 
 
-def throughput_for(case: Case, hardware: Hardware, terms: Terms) -> float | dict[str, float] | None:
+def throughput_for(
+    case: Case, hardware: Hardware, shared: Own, terms: Terms
+) -> float | dict[str, float] | None:
     """The buyer's figure, or the one typed in the case for such hardware. A vendor's claim is never used."""
     if hardware.name in terms.throughput:
         return terms.throughput[hardware.name]
     for option in case.options:
         if isinstance(option, OnPremises) and option.output_tps is not None and hardware.accelerator:
             own = (in_force(case, option, key).value for key in ("accelerator", "accelerator_count"))
-            if tuple(own) == (hardware.accelerator, hardware.gpus):
+            if (*own, model_of(case, option)) == (
+                hardware.accelerator,
+                hardware.gpus,
+                model_of(case, shared),
+            ):
                 return option.output_tps
     return None
 

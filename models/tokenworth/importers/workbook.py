@@ -56,12 +56,13 @@ def read_workbook(path: Path, answers: Answers = UNANSWERED) -> ReturnedWorkbook
     """Inputs are found by their defined names, so inserted rows and renamed sheets do no harm."""
     check_readable(path, stored.MAX_MEGABYTES)
     if not (grids.is_workbook(path) and is_exported_workbook(path)):
-        problem = "is not a workbook exported by Tokenworth. Choose one that is, saved as .xlsx."
+        problem = "is not a workbook exported by Tokenworth, or is a copy without its named cells. Choose one that is."
         raise InputError(problem, place=path.name)
     with grids.opened_workbook(path) as book:
         cells = _NamedCells(book, path.name)
         case = _stored_case(cells)
         ledger = Ledger(case)
+        cells.check_rows({each.name for each in ledger.inputs.values()})
         edits, skipped = [], []
         for each in ledger.inputs.values():
             found = cells.get(each.name)
@@ -101,6 +102,18 @@ class _NamedCells:
             rows = self._book[sheet].iter_rows(max_col=_MOST_COLUMNS, values_only=True)
             self._sheets[sheet] = [row for _, row in zip(range(_MOST_ROWS), rows, strict=False)]
         return self._sheets[sheet]
+
+    def check_rows(self, names: set[str]) -> None:
+        """Sorting moves figures from under their names, and they would be read as other inputs."""
+        for name in sorted(names):
+            if (address := self.address(name)) is not None:
+                sheet, row, _ = address
+                beside = names.intersection(*self.rows(sheet)[row : row + 1] or [()])
+                if beside and name not in beside:
+                    problem = (
+                        "its rows were sorted or moved. Undo that, or export again and repeat the changes."
+                    )
+                    raise InputError(problem, place=f"{self.source}, sheet {sheet}")
 
     def get(self, name: str) -> tuple[Any, str] | None:
         """The cell's value and its place."""

@@ -48,21 +48,21 @@ class WorkbookChanges:
         rows = []
         for change in self.changes:
             source = change.edit.input
-            figures = (Cell(self.shown(change, value), value) for value in (change.now, change.edit.value))
+            figures = (Cell(self._shown(change, value), value) for value in (change.now, change.edit.value))
             rows.append(Row([Cell(source.group), Cell(source.label), *figures, Cell(change.conflict)]))
         notes = [*([] if rows else ["No input differs from the case."]), *self.skipped]
         return Table("Changed inputs", (*columns, Column("Note")), rows, "\n".join(notes))
 
-    def shown(self, change: InputChange, value: float | None) -> str:
+    def _shown(self, change: InputChange, value: float | None) -> str:
         """Every digit, since a change may be in the last."""
         style = change.edit.input.style
         if value is None:
             return words.UNKNOWN
         if style == "share":
             return f"{words.number(value * 100, 10)}%"
-        return (words.symbol(self.case.currency) if style in ("money", "price") else "") + words.number(
-            value, 10
-        )
+        if style in ("money", "price"):
+            return words.symbol(self.case.currency) + words.number(value, 10)
+        return f"{words.number(value, 10)} {change.edit.input.unit}".strip()
 
 
 def changes_for(returned: ReturnedWorkbook, case: Case | None = None) -> WorkbookChanges:

@@ -119,6 +119,8 @@ class Page:
         self._heights: dict[int, float] = {}
         self._landscape = landscape
         sheet.hide_gridlines(2)
+        # Excel would flag every sum of one year, or of the months so far, for leaving out its neighbours.
+        sheet.ignore_errors({"formula_range": "A1:XFD1048576"})
         sheet.set_paper(_PAPER_CODES[file.paper])
         if landscape:
             sheet.set_landscape()

@@ -19,7 +19,7 @@ def add_utilisation_chart(
         series.append(
             _series(
                 plots.shading,
-                line={"color": plots.shading.colour, "width": size[1] / 170, "transparency": 86},
+                line={"color": plots.shading.colour, "width": size[1] / 150, "transparency": 86},
             )
         )
     series += [_line(plot) for plot in plots.lines]
@@ -27,7 +27,7 @@ def add_utilisation_chart(
     series += [_point(plot, "circle", 9, plot.colour, "#FFFFFF") for plot in plots.dots]
     if plots.here and plots.break_even:
         series.append(_series(plots.here, line={"none": True}, data_labels=_label("right")))
-        series.append(_point(plots.break_even, "x", 8, None, INK) | {"data_labels": _label("below")})
+        series.append(_point(plots.break_even, "x", 8, None, INK) | {"data_labels": _label("above")})
     chart = _chart(
         page, "Cost per million output tokens: the lowest dot or flat line wins", series, in_legend
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tokenworth import words
 from tokenworth.analysis.explain import origin_in_words, source_of
 from tokenworth.case.edits import value_at
-from tokenworth.case.options import KIND_WORDS, Machine
+from tokenworth.case.options import KIND_WORDS, Machine, Option
 from tokenworth.case.schema import Case
 from tokenworth.errors import KeyPath
 from tokenworth.exports.workbook.cells import (
@@ -27,7 +27,7 @@ from tokenworth.exports.workbook.workings import unit_of
 from tokenworth.ledger.formula import Input
 from tokenworth.ledger.model import Ledger
 from tokenworth.plan.figures import in_force, model_of
-from tokenworth.schema import fields_of
+from tokenworth.schema import Section, fields_of
 
 CHANGE_IN_TOKENWORTH = "change in Tokenworth"
 _HEADER_ROW = 3
@@ -85,7 +85,8 @@ def _sections(case: Case) -> Iterator[tuple[KeyPath, str]]:
 
 def _in_form_order(case: Case, section: KeyPath, inputs: list[Input]) -> list[Input]:
     """Live ones first, and among them the main price."""
-    keys = {key: position for position, key in enumerate(fields_of(type(value_at(case, section))))}
+    owner: Section = value_at(case, section)
+    keys = {key: position for position, key in enumerate(fields_of(type(owner)))}
 
     def order(each: Input) -> tuple[bool, bool, int]:
         key = str(each.path[len(section)])
@@ -97,8 +98,8 @@ def _in_form_order(case: Case, section: KeyPath, inputs: list[Input]) -> list[In
 
 def _settings(ledger: Ledger, path: KeyPath) -> Iterator[tuple[str, str, str, str]]:
     case = ledger.case
-    section = value_at(case, path)
-    if path[0] == "options":
+    section: Section = value_at(case, path)
+    if isinstance(section, Option):
         yield "Kind", KIND_WORDS[section.kind], "", ""
     fields = fields_of(type(section))
     for key in _SETTINGS:

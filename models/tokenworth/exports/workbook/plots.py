@@ -4,45 +4,24 @@ A point that does not apply is parked left of the axis, where it is not drawn. T
 fill the workbook with errors.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tokenworth import words
+from tokenworth.case.options import Rent
 from tokenworth.exports.shapes import NEUTRAL, option_colour
+from tokenworth.exports.workbook import shading
 from tokenworth.exports.workbook.cells import BODY, FIGURE, INK, NOTE, Cell, Page, span
 from tokenworth.exports.workbook.results import NONE, Results, lowest_of
 from tokenworth.exports.workbook.workings import Workings
 from tokenworth.ledger.model import Ledger, OptionLines
 
-_PARKED = Cell("-1", -1)
+_PARKED, _FULL = Cell("-1", -1), Cell("1", 1)
 # A logarithmic axis cannot show a cost of nothing.
 _LEAST = 0.0001
-_LEVELS = (
-    0.02,
-    0.025,
-    0.03,
-    0.04,
-    0.05,
-    0.06,
-    0.08,
-    0.1,
-    0.12,
-    0.15,
-    0.2,
-    0.25,
-    0.3,
-    0.4,
-    0.5,
-    0.6,
-    0.7,
-    0.8,
-    0.9,
-    1,
-)
-_STROKES = 100
+_LEVELS = (0.04, 0.05, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 
 
 @dataclass(frozen=True)
@@ -68,7 +47,7 @@ class Plots:
         # An option that is ruled out could lie lowest without being the best.
         self._costed = [lines for lines in ledger.options if lines and lines.writer.option.allowed]
         self._row = 2
-        page.widths(58, *[10] * 2 * _STROKES)
+        page.widths(58, *[10] * 2 * shading.STROKES)
         page.title(
             "Chart data",
             f"A point at x = {_PARKED} does not apply, and is left of the axis so that it is not drawn.",
@@ -104,7 +83,7 @@ class Plots:
         curves, dots = [], []
         for lines, name in zip(self._costed, self._names, strict=True):
             index = lines.writer.index
-            x, y = [Cell("0", 0), Cell("1", 1)], [levelised[index]] * 2
+            x, y = [Cell("0", 0), _FULL], [levelised[index]] * 2
             if lines.unit:
                 dots.append(
                     self._cost_plot(lines, name, [self._results["utilisation"][index]], [levelised[index]])
@@ -133,33 +112,39 @@ class Plots:
                 INK,
             )
 
-        here = mark("  You are here", [dot.x[0] for dot in dots], [dot.y[0] for dot in dots])
+        here = mark(
+            "\N{NO-BREAK SPACE}" * 3 + "You are here", [dot.x[0] for dot in dots], [dot.y[0] for dot in dots]
+        )
         crossings = [self._crossing(lines) for lines in machines]
         break_even = mark("Break-even", [x for x, _ in crossings], [y for _, y in crossings])
-        reachable = [self._results["reachable_utilisation"][lines.writer.index] for lines in machines]
-        start = self._write(
-            "Shading starts at", [in_focus("Reachable, by machine", reachable, Cell("1", 1))]
-        )[0]
+        reachable = [self._reachable(lines) for lines in machines]
+        start = self._write("Shading starts at", [in_focus("Reachable, by machine", reachable, _FULL)])[0]
         drawn = [plot.y for plot in (*curves, *dots, break_even)]
         return UtilisationPlots(curves, dots, here, break_even, self._shading(start, drawn))
 
     def _focus(self, machines: list[OptionLines]) -> Cell:
         """The machine that the decision is about: the best option if it is one, else the nearest purchase."""
-        results, best, costs = self._results, self._results.choice.best, []
-        purchases = [lines for lines in machines if lines.writer.option.kind != "rent"]
-        for lines in machines:
-            index = lines.writer.index
-            cost = results["contending"][index]
-            if purchases and lines.writer.option.kind == "rent":
-                cost = Cell(
-                    f"IF({best}={index + 1},{cost},{NONE})", cost.value if best.value == index + 1 else None
-                )
-            costs.append(cost)
+        results, best = self._results, self._results.choice.best
+        rented = [isinstance(lines.writer.option, Rent) for lines in machines]
+        costs = [results["contending"][lines.writer.index] for lines in machines]
+        purchases = [cost for cost, is_rented in zip(costs, rented, strict=True) if not is_rented]
+        none_feasible = all(cost.value == words.UNKNOWN for cost in purchases)
+        for at, lines in enumerate(machines):
+            if purchases and rented[at]:
+                number, cost = lines.writer.index + 1, costs[at]
+                formula = f"IF(OR({best}={number},COUNT({','.join(map(str, purchases))})=0),{cost},{NONE})"
+                costs[at] = Cell(formula, cost.value if none_feasible or best.value == number else None)
         costs = self._write("Present cost of each machine that could be marked", costs)
         known = [(cell.value, at) for at, cell in enumerate(costs, 1) if cell.value != words.UNKNOWN]
         return self._write(
             "The machine that is marked", [Cell(lowest_of(costs), min(known, default=(0, 0))[1])]
         )[0]
+
+    def _reachable(self, lines: OptionLines) -> Cell:
+        """Units rented by the hour are switched off when idle, so nothing is out of their reach."""
+        option = lines.writer.option
+        hourly = isinstance(option, Rent) and option.billing == "hourly"
+        return _FULL if hourly else self._results["reachable_utilisation"][lines.writer.index]
 
     def _crossing(self, lines: OptionLines) -> tuple[Cell, Cell]:
         level = self._results.get("break_even_utilisation", lines.writer.index)
@@ -176,23 +161,7 @@ class Plots:
         )
 
     def _shading(self, start: Cell, drawn: list[list[Cell]]) -> Plot:
-        """Strokes to and fro, up to the powers of ten at which the axis ends: a scatter chart cannot fill."""
-        costs = [cell.value for cells in drawn for cell in cells]
-        ranges = ",".join(span(cells) for cells in drawn)
-        ends = self._write(
-            "Bottom and top of the shading",
-            [
-                Cell(f"10^INT(LOG10(MIN({ranges})))", 10.0 ** math.floor(math.log10(min(costs)))),
-                Cell(f"10^(INT(LOG10(MAX({ranges})))+1)", 10.0 ** (math.floor(math.log10(max(costs))) + 1)),
-            ],
-        )
-        (bottom, top), x, y = ends, [], []
-        for stroke in range(_STROKES):
-            share = (stroke + 0.5) / _STROKES
-            x += [start, Cell("1", 1)][:: -1 if stroke % 2 else 1]
-            y += [
-                Cell(f"{bottom}*({top}/{bottom})^{share}", bottom.value * (top.value / bottom.value) ** share)
-            ] * 2
+        x, y = shading.strokes(start, *self._write("Bottom and top of the shading", shading.axis_ends(drawn)))
         name = self._page.put(self._next(), 0, "Out of reach on your pattern of use")
         return self._plot(name, "utilisation", x, "cost", y, NEUTRAL)
 

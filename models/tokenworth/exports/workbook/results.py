@@ -1,5 +1,6 @@
 """The Results sheet: every option's figures side by side, and which option is the best."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tokenworth import words
@@ -95,7 +96,7 @@ class Results:
         self._page.put(self._row, 2, name and f"{name}_", NOTE)
 
     def _write_row(
-        self, key: str, label: str, cells: list[_Entry], number: str = "0",
+        self, key: str, label: str, cells: Sequence[_Entry], number: str = "0",
         unit: str = "", name: str = "",
     ) -> None:  # fmt: skip
         """A cell with no formula is written as its value."""
@@ -184,8 +185,10 @@ class Results:
         self._write_row("fits", "The saving is worth zero at that rate", fits, unit="1 = yes")
         shown: list[_Entry] = []
         for saving, result, rate, fit in zip(savings, options, self["rate"], self["fits"], strict=True):
-            current = f"{self._changed}=0,{NONE}" if result.irr is None else f"{fit}=1,(1+{rate})^12-1"
-            shown.append(("" if saving is None else f'IF({current},"out of date")', result.irr))
+            feasible, is_baseline = self["feasible"][result.index], self["is_baseline"][result.index]
+            unknown = f'CHOOSE(1+({self._changed}>0)*{feasible}*(1-{is_baseline}),{NONE},"out of date")'
+            formula = unknown if result.irr is None else f"IF({fit}=1,(1+{rate})^12-1,{unknown})"
+            shown.append(("" if saving is None else formula, result.irr))
         self._write_row("irr", "Internal rate of return", shown, IRR_FORMAT, "a year", "irr")
 
     def _write_choice(self) -> Choice:

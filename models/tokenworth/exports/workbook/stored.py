@@ -31,12 +31,9 @@ def is_live(each: Input, ledger: Ledger) -> bool:
     if not each.live or each.path[0] != "options":
         return each.live
     option, key = each.path[:2], each.path[2]
-    lines = ledger.options[int(option[1])]
     if key == "gpus":
-        return not (lines and lines.load) or all(
-            answer.basis == "given"
-            for answer in lines.writer.option.saved.throughput  # type: ignore[union-attr]
-        )
+        saved = ledger.case.options[int(option[1])].saved
+        return saved is None or all(answer.basis == "given" for answer in saved.throughput)
     if key == "output_tps":
         # A measured number of requests at once belongs to the measured speed, and a typed speed drops it.
         workloads = each.path[3:] or [workload.name for workload in ledger.case.workloads]

@@ -28,16 +28,17 @@ _FIGURES = {
     "utilisation": "Utilisation",
 }
 _CONVENTIONS = {
-    "Purpose": "To find the cheapest way to get this case's tokens. Change a yellow cell on Inputs and everything follows.",
+    "Purpose": "To find the cheapest way to get these tokens. Change a yellow cell on Inputs and all follows.",
     "Timing": "Month 0 is the day of purchase. Running costs fall at the end of each month. A month is 730 hours.",
     "Signs": "Costs are positive, and so is a saving. Amounts are not rounded, only shown so.",
     "Saving (NPV)": "The baseline's present cost less this option's. Payback and IRR are of that saving.",
     "Present cost": "All payments after tax, discounted, less what owned units are worth at the end. The lowest wins.",
-    "Per million output tokens": "Levelised: the steady API price, before tax, that would cost the same. It includes the input.",
+    "Per million output tokens": "Levelised: the steady API price, before tax, that would cost the same in all.",
     "Total cost": "Before tax and not discounted, less resale and what owned units are worth at the end.",
     "Cost per million chart": (
         "Curves are one unit at a steady load; dots and flat lines are your own results. The break-even is against "
-        "the baseline API at a steady volume. To use the shaded part, a unit needs work outside your busy hours. Options that are ruled out are not drawn."
+        "the baseline API at a steady volume. The shaded part needs work outside your busy hours. "
+        "Options that are ruled out are not drawn."
     ),
     "To take changes back": "Save this workbook and import it into Tokenworth, which lists each changed input first.",
 }  # fmt: skip
@@ -55,7 +56,7 @@ def write_summary(
     for row, sentence, look in (
         (3, sentences.headline, STRONG.but(size=14)),
         (4, sentences.detail, BODY.but(size=11)),
-        (5, sentences.cautions, NOTE),
+        (5, sentences.cautions, BODY),
     ):
         page.formula(row, 0, sentence.address, sentence.value, look.but(wrap=True), across=_ACROSS)
     page.file.name("verdict", page.cell(3, 0))
@@ -80,7 +81,7 @@ def write_summary(
 
 def chart_size(options: int) -> tuple[int, int]:
     """In pixels, with room for the legend."""
-    return _CHART_WIDTH, _ROW_PIXELS * (18 + options // 2)
+    return _CHART_WIDTH, _ROW_PIXELS * (21 + options // 2)
 
 
 def write_guide(page: Page, charts_row: int, options: int, contents: dict[Page, str]) -> None:

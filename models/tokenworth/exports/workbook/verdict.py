@@ -60,7 +60,9 @@ def write_verdict(
         of("present_cost", rival).value - of("present_cost", best).value if best.value and rival.value else 0
     )
     lead = line("Its lead", gap, f"IF({best}*{rival}=0,0,INDEX({costs},1,{rival})-INDEX({costs},1,{best}))")
-    headline = line("Now", f"{names[0].value} now costs least.", f'{names[0]}&" now costs least."')
+    headline = line(
+        "Now", f"At these inputs, choose {names[0].value}.", f'"At these inputs, choose "&{names[0]}&"."'
+    )
     detail = line("", *_lead_in_words(lead, rival, names[1], case))
     cautions = "\n".join(caution.text for caution in exported.cautions) or _NO_CAUTION
     at_export = [line(label, text) for label, text in

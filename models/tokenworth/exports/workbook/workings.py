@@ -16,7 +16,7 @@ MONTH_ROW = 3
 WHOLE_CASE_COLUMN = 2
 # The column between these two stays empty: a look back from month 0 lands on it.
 MONTH_0_COLUMN = 4
-_CHARACTERS_A_PAGE = 126
+_CHARACTERS_A_PAGE = 120
 # A row's formula is written once with these standing for the columns. No sheet's name holds them.
 _NOW, _BEFORE = "\0", "\1"
 _TOTALS = ("Cost after tax", "Total cost", "Present cost", "Levelised cost", "Saving", "Net present value")
