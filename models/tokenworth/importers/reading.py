@@ -22,7 +22,7 @@ MAX_LOG_MEGABYTES = 4000
 # Below this, a log is read sooner than pandas is loaded.
 _STREAMED_FROM_BYTES = 1_000_000
 _HEAD_CHARACTERS = 250_000
-_HEAD_LINES = 300
+_HEAD_LINES = 120
 
 
 class HandledElsewhere(InputError):
