@@ -14,11 +14,11 @@ from tokenworth.throughput.constants import AMOUNTS, FILE, LABELS, PARTS, Effici
 from tokenworth.throughput.corrections import whitening
 from tokenworth.throughput.evidence import Evidence
 from tokenworth.throughput.lessons import lessons_of, numbered
-from tokenworth.throughput.likeness import differences, term_likeness
+from tokenworth.throughput.likeness import Likeness
 from tokenworth.throughput.timing import predict
 
 TRAITS = LABELS + AMOUNTS
-STEPS = 100
+STEPS = 140
 START = dict.fromkeys(LABELS, 0.03) | {
     "method": 0.3, "own": 0.2, "year": 0.2, "gpus": 0.02, "parameters": 0.01, "bandwidth": 0.02, "prefill_gpus": 0.02,
     "batch": 0.005, "input": 0.005, "output": 0.005, "reading_share": 0.2, "cache_share": 0.2, "fixed_share": 0.2,
@@ -41,7 +41,7 @@ TERMS = (
                      "input": 0.03, "generation": 0.5, "speculative": 1}),
 )  # fmt: skip
 # For each kind of group left out: its weight beside the likelihood, and the size of its usual error.
-SHAPE_LOSS, PAIR_LOSS = (0.3, 0.04), (0.15, 0.2)
+SHAPE_LOSS, PAIR_LOSS = (0.3, 0.04), (0.3, 0.25)
 
 
 def kept_aside(model, accelerator):
@@ -116,8 +116,8 @@ def fitted_terms(series, efficiency, noise=0.025):
         chance = np.where(lessons.specs.prefill_gpus > 0, 0.35, 0.7)
         chosen = np.flatnonzero(random.random(len(series))[deployment] < chance)
         runs, terms = lessons.runs.only(chosen), terms_of(logs)
-        differ = differences(runs, runs)
-        parts = [term_likeness(term, runs, runs, differ) for term in terms]
+        likeness = Likeness(terms, runs)
+        differ, parts = likeness.differences(runs), likeness.by_term(runs)
         white = whitening(sum(parts), noise**2 + doubt[chosen])
         inverse = white.T @ white
         weights, variance = inverse @ lessons.errors[chosen, 0].astype(np.float32), 1 / np.diag(inverse)

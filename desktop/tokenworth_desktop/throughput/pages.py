@@ -39,7 +39,7 @@ class WhyPage(QWidget):
         found, fit, copies = profile.bottlenecks, profile.fit, profile.plan.candidate.replicas
         label = profile.plan.basis.capitalize() if profile.chosen else "At its quickest"
         self.binding.say(bottlenecks.binding_sentence(found) if found else "")
-        self.bars.show_chart(found and bottlenecks.bottleneck_chart(found, colour, label))
+        self.bars.show_chart(bottlenecks.bottleneck_chart(found, colour, label) if found else None)
         self.detail.say(bottlenecks.compute_and_loading(found) if found else "")
         self.levers.show_table(bottlenecks.levers_table(profile.levers))
-        self.memory.show_table(fit and bottlenecks.fit_table(fit, copies, found and found.spill_slowdown))
+        self.memory.show_table(bottlenecks.fit_table(fit, copies, found) if fit else None)

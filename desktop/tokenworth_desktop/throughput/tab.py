@@ -66,10 +66,11 @@ class ThroughputTab(AnswerTab):
         self.headline.say(headline(answer))
         self.reason.say(answer.reason)
         self.caution.say(catalog_caution(answer, profile))
-        for position, page in enumerate((self.speed, self.why)):
-            page.setVisible(profile is not None and position == self.views.currentIndex())
-            if profile and not page.isHidden():
-                page.show_profile(profile, option_colour(machine.index))
+        shown = self.why if self.views.currentIndex() else self.speed
+        for page in (self.speed, self.why):
+            page.setVisible(profile is not None and page is shown)
+        if profile:
+            shown.show_profile(profile, option_colour(machine.index))
 
     def _machine_choices(self) -> Choices:
         options = enumerate(self.session.case.options)

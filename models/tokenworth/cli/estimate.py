@@ -98,9 +98,7 @@ def _print_why(answer: "Answer") -> None:
 
     fit, found = answer.fit, answer.bottlenecks
     if fit:
-        table = bottlenecks.fit_table(
-            fit, answer.ask.deployment.layout.copies, found and found.spill_slowdown
-        )
+        table = bottlenecks.fit_table(fit, answer.ask.deployment.layout.copies, found)
         print_table(replace(table, title=f"{_title(answer)}: memory"))
     if found:
         chart = bottlenecks.bottleneck_chart(found, "", "")

@@ -82,12 +82,13 @@ def bottleneck_chart(found: Bottlenecks, colour: str, basis: str) -> BarChart:
     )
 
 
-def fit_table(fit: Fit, copies: int = 1, slowdown: float | None = None) -> Table:
+def fit_table(fit: Fit, copies: int, found: Bottlenecks | None) -> Table:
     rows = [
         ("The model", _gigabytes(fit.weights_gb)),
         ("GPU memory that it can use", _gigabytes(fit.usable_gb)),
     ]
     if fit.spilled_gb:
+        slowdown = found.spill_slowdown if found else None
         cost = f", which makes it about {words.number(slowdown, 2)} times slower" if slowdown else ""
         rows.append((f"Spilled into the CPU's memory{cost}", _gigabytes(fit.spilled_gb)))
     rows += [

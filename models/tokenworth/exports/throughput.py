@@ -72,10 +72,8 @@ def _speed_chart(
     if len(profile.curve) < 2:
         return None
     x, y = [each.speed.concurrency for each in profile.curve], [figure(each.speed) for each in profile.curve]
-    low, high = (
-        [value * end(each) / each.speed.output_tps for value, each in zip(y, profile.curve, strict=True)]
-        for end in (lambda each: each.low, lambda each: each.high)
-    )
+    low = [figure(each.speed) * each.low / each.speed.output_tps for each in profile.curve]
+    high = [figure(each.speed) * each.high / each.speed.output_tps for each in profile.curve]
     series = [Series("", x, y, colour, low=low, high=high)]
     if least:
         series.append(Series("Needed", (x[0], x[-1]), (least, least), NEUTRAL, "dashed"))

@@ -46,13 +46,18 @@ class Candidate(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def measured_candidates(unit: Unit) -> tuple[Candidate, ...]:
-    """The user's own series if there are any, or else the published ones."""
+    """The user's own series; or else the published ones, and the usual settings on more GPUs than they used."""
     usable = [
         Candidate(series.deployment, series, unit.gpus // series.deployment.gpus)
         for series in unit.evidence.of_pair(*unit.records())
         if series.plannable and unit.allows(series.deployment)
     ]
-    return tuple([each for each in usable if each.deployment.own] or usable)
+    mine = [each for each in usable if each.deployment.own]
+    if mine or not usable or stands_alone(usable[0].deployment.accelerator):
+        return tuple(mine or usable)
+    most_gpus = max(each.deployment.gpus / each.deployment.layout.copies for each in usable)
+    wider = (each for each in usual_candidates(unit, Shape(1, 1)) if each.deployment.gpus > most_gpus)
+    return (*usable, *wider)
 
 
 def usual_candidates(unit: Unit, shape: Shape) -> list[Candidate]:

@@ -14,6 +14,8 @@ from tokenworth.throughput.series import Speed, distance
 from tokenworth.throughput.sweeps import measured_with_waits, sweeps
 
 Candidates = tuple[Candidate, ...]
+# This many doublings from a measured shape, half of what is held back there is let go.
+_HALF_AT = 3.0
 
 
 class Choice(NamedTuple):
@@ -57,11 +59,14 @@ def best_of_series(
     if measured := best_measured(estimator, candidates, shape, limits):
         return measured
     contenders = _contenders(candidates)
-    choice = best_estimated(estimator, contenders, shape, limits)
+    # Where the contenders do not fit or are too slow, another series may still do.
+    choice = best_estimated(estimator, contenders, shape, limits) or best_estimated(
+        estimator, candidates, shape, limits
+    )
     if choice is None:
         return None
     pulls = {each: 1 / max(distance(each, shape), 1e-9) ** 2 for each in _shapes(candidates)}
-    total = sum(pulls.values())
+    total = sum(pulls.values()) + 1 / _HALF_AT**2
     held_back = sum(
         pull / total * _held_back(estimator, candidates, each, limits) for each, pull in pulls.items()
     )
@@ -86,8 +91,9 @@ def _held_back(estimator: Estimator, candidates: Candidates, shape: Shape, limit
 
 @lru_cache(maxsize=1024)
 def _contenders(candidates: Candidates) -> Candidates:
-    """The series that are best at some answer speed and shape, and the one with most memory for requests."""
+    """The series that are best at some answer speed and shape, and those with most memory for requests."""
     chosen = {max(candidates, key=lambda each: (each.deployment.layout.gpus_per_copy, -each.deployment.bits))}
+    chosen |= {each for each in candidates if each.series is None}
     for shape in _shapes(candidates):
         most_tps = 0.0
         for point in sorted(_points(candidates, shape), key=lambda point: -point.speed.user_tps):

@@ -91,6 +91,9 @@ def _nearest_series(evidence: Evidence, run: Deployment) -> list[Series]:
 
 def source_of(row: Measurement) -> str:
     source = row.source or ("Your own measurement" if row.own else "No source given")
+    if source.startswith("InferenceX"):
+        # Its licence asks this of every reproduction.
+        return "SemiAnalysis InferenceX (Unofficial copy)"
     return f"{source} (the vendor's own figure)" if "vendor" in (row.flag or "") else source
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from tokenworth.throughput.constants import LABELS, Constants, Singles
 from tokenworth.throughput.deployments import Floats
 from tokenworth.throughput.lessons import Indices, Lessons, middles, numbered
-from tokenworth.throughput.likeness import Runs, likeness, self_likeness
+from tokenworth.throughput.likeness import Likeness, Runs, self_likeness
 
 _MOST_SHARED_ROWS = 800
 _MOST_ROWS_OF_A_MODEL = 1200
@@ -26,7 +26,7 @@ _KINDS = [LABELS.index(name) for name in ("speculative", "disaggregated")]
 class _Fit(NamedTuple):
     """`whitening` is the inverse of the Cholesky factor of the rows' likeness to each other."""
 
-    runs: Runs
+    likeness: Likeness
     whitening: Singles
     weights: Singles
 
@@ -38,8 +38,8 @@ class Corrections:
         self._noise = constants.noise**2
         self._own = np.array([row.own for row in lessons.rows])
         self._shared = self._thinned(self._typical_rows(), _MOST_SHARED_ROWS)
-        self._shared_runs = lessons.runs.only(self._shared)
-        alike = likeness(self._terms, self._shared_runs, self._shared_runs)
+        self._like_shared = Likeness(self._terms, lessons.runs.only(self._shared))
+        alike = self._like_shared.to(self._like_shared.known)
         self._shared_whitening = whitening(alike, self._noise)
         self._fits: dict[Hashable, _Fit] = {}
 
@@ -52,7 +52,7 @@ class Corrections:
             members = np.flatnonzero(groups == group)
             for start in range(0, len(members), _ROWS_AT_ONCE):
                 chosen, fit = members[start : start + _ROWS_AT_ONCE], self._fit(key)
-                alike = likeness(self._terms, runs.only(chosen), fit.runs)
+                alike = fit.likeness.to(runs.only(chosen))
                 errors[chosen] = alike @ fit.weights
                 if with_spread:
                     variance[chosen] -= np.square(alike @ fit.whitening.T).sum(1)
@@ -81,14 +81,16 @@ class Corrections:
             everything = np.concatenate((self._shared, rows))
             errors = self._lessons.errors[everything].astype(np.float32)
             white = self._extended(rows, errors[:, 0]) if len(rows) else self._shared_whitening
-            self._fits[key] = _Fit(runs.only(everything), white, white.T @ (white @ errors))
+            self._fits[key] = _Fit(
+                Likeness(self._terms, runs.only(everything)), white, white.T @ (white @ errors)
+            )
         return self._fits[key]
 
     def _extended(self, rows: Indices, errors: Singles) -> Singles:
         """The shared rows' whitening, extended by these rows with less trust in the outliers among them."""
         shared, runs = self._shared_whitening, self._lessons.runs.only(rows)
-        across = likeness(self._terms, runs, self._shared_runs) @ shared.T
-        left = likeness(self._terms, runs, runs) - across @ across.T
+        across = self._like_shared.to(runs) @ shared.T
+        left = Likeness(self._terms, runs).to(runs) - across @ across.T
         unexplained = errors[len(shared) :] - across @ (shared @ errors[: len(shared)])
         white = whitening(left, self._noise)
         variance = 1 / np.square(white).sum(0)

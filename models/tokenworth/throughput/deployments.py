@@ -16,6 +16,7 @@ GB = 1e9
 TERA = 1e12
 # Under any other method requests do not arrive as they do from people and programs.
 SERVING_METHODS = ("serving", "steady-state")
+FULL_LOAD = "max-load"
 
 
 class Shape(NamedTuple):

@@ -16,7 +16,6 @@ class Layout(NamedTuple):
     copies: int
     gpus_per_copy: float
     prefill_gpus: int = 0
-    prefill_copies: int = 0
     pipeline_stages: int = 1
     expert_parallel: bool = False
     data_parallel_attention: bool = False
@@ -35,7 +34,7 @@ def read_layout(text: str, gpus: int) -> Layout:
     stages = {
         name: (int(count), int(copies or 1), rest) for name, count, copies, rest in _STAGE.findall(text)
     }
-    prefill_gpus, prefill_copies, _ = stages.get("prefill", (0, 0, ""))
+    prefill_gpus = stages["prefill"][0] if "prefill" in stages else 0
     replicas = _REPLICAS.search(text)
     writing_gpus, copies, writing = stages.get("decode", (gpus, int(replicas[1]) if replicas else 1, text))
     writing_gpus = max(1, writing_gpus)
@@ -45,7 +44,6 @@ def read_layout(text: str, gpus: int) -> Layout:
         copies,
         writing_gpus / copies,
         prefill_gpus,
-        prefill_copies,
         pipeline_stages=min(max(1, int(pipeline[1])), writing_gpus // copies) if pipeline else 1,
         expert_parallel=bool(re.search(r"\bd?ep(?!1\b)\d*\b", writing)),
         data_parallel_attention=bool(re.search(r"\b(dpa|dep\d+)\b", writing)),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from tokenworth.catalog import Measurement
 from tokenworth.throughput.constants import LABELS, Efficiency
-from tokenworth.throughput.deployments import Deployment, Floats, Loads
+from tokenworth.throughput.deployments import FULL_LOAD, Deployment, Floats, Loads
 from tokenworth.throughput.evidence import engine_family
 from tokenworth.throughput.likeness import Runs, architecture_of, generation_of, runs_of
 from tokenworth.throughput.precisions import kind_of
@@ -52,13 +53,9 @@ def code_of(run: Deployment) -> Hashable:
 
 def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | None:
     """None if no measurement states its lengths."""
-    deployments = [each.deployment for each in series]
-    usable = [
-        (at, row)
-        for at, each in enumerate(series)
-        for row in each.rows
-        if row.input_tokens and row.output_tokens
-    ]
+    taught = [_as_it_ran(each) for each in series]
+    deployments = [run for run, _ in taught]
+    usable = [(at, row) for at, (_, rows) in enumerate(taught) for row in rows]
     if not usable:
         return None
     index, rows = [at for at, _ in usable], [row for _, row in usable]
@@ -93,6 +90,26 @@ def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | No
     return Lessons(rows, runs, specs, loads, errors, software, oddities)
 
 
+def _as_it_ran(series: Series) -> tuple[Deployment, list[Measurement]]:
+    """A series that was only ever overloaded teaches as a full load, of the requests that it was working on."""
+    rows = [row for row in series.rows if row.input_tokens and row.output_tokens]
+    if not (series.plannable and not series.setup.own and all(map(_mostly_queued, rows))):
+        return series.deployment, rows
+    working = [
+        replace(row, concurrency=max(1, row.output_tps / (row.user_tps or 1)), ttft_s=None) for row in rows
+    ]
+    return replace(series.deployment, method=FULL_LOAD), working
+
+
+def _mostly_queued(row: Measurement) -> bool:
+    if not (row.user_tps and row.ttft_s and row.concurrency and row.output_tokens):
+        return False
+    return (
+        row.ttft_s * row.user_tps > row.output_tokens / 2
+        and row.output_tps < row.user_tps * row.concurrency / 1.5
+    )
+
+
 def _unexplained(errors: Floats, labels: NDArray[np.int64]) -> Floats:
     """What is left once the usual error of each accelerator, model and engine is taken off (median polish)."""
     groups = [np.unique(labels[:, LABELS.index(name)], return_inverse=True)[1] for name in _USUAL_BY]
@@ -115,4 +132,4 @@ def middles(groups: Indices, values: Floats) -> Indices:
     """For each group, in order, the position of its median value."""
     order = np.lexsort((values, groups))
     _, first, sizes = np.unique(groups[order], return_index=True, return_counts=True)
-    return order[first + (sizes - 1) // 2]
+    return np.take(order, first + (sizes - 1) // 2)

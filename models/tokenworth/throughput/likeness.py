@@ -4,7 +4,6 @@ Likeness is a sum of a few terms. Each is 1 for identical runs and fades with ev
 differ, at its own rates: one term follows the accelerator, another the model, another a single series.
 """
 
-import math
 import re
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tokenworth.catalog import Accelerator, Model
-from tokenworth.throughput.constants import LABELS, Singles, Term
+from tokenworth.throughput.constants import Singles, Term
 from tokenworth.throughput.deployments import Deployment, Floats, Loads
 from tokenworth.throughput.evidence import USUAL_ENGINE, engine_family
 from tokenworth.throughput.links import in_a_rack
@@ -22,6 +21,8 @@ from tokenworth.throughput.timing import Specs, Times
 
 _AMD = re.compile(r"\bmi\d{3}|radeon|\bamd\b", re.IGNORECASE)
 _HBM_GBS = 2000
+# Few enough that the work stays in the processor's cache.
+_ROWS_AT_ONCE = 24
 
 
 class Runs(NamedTuple):
@@ -92,34 +93,52 @@ def _labels(run: Deployment) -> tuple[int, ...]:
     return tuple(map(hash, labels))
 
 
-def differences(a: Runs, b: Runs) -> Singles:
-    """For each pair of deployments and each label, 1 if they differ in it."""
-    differ: NDArray[np.bool_] = a.labels[:, None] != b.labels[None]
-    return differ.astype(np.float32)
+class Likeness:
+    """How like each of the `known` runs any others are."""
 
+    def __init__(self, terms: Sequence[Term], known: Runs) -> None:
+        self.known = known
+        self._parts = [term.part for term in terms]
+        self._label_rates = np.array([term.label_rates for term in terms]).T
+        self._amount_rates = np.array([term.amount_rates for term in terms], dtype=float)[:, None]
+        self._spreads = np.array([term.spread for term in terms], np.float32)[:, None]
+        self._weights = (self._spreads**2 * known.parts.T[self._parts])[:, None]
+        # Minus a squared distance is one product, in double precision since large squares nearly cancel.
+        amounts = known.amounts.astype(float)
+        scaled = self._amount_rates * amounts
+        squares = (scaled * amounts).sum(2, keepdims=True)
+        self._right = (
+            np.concatenate((2 * scaled, -squares, -np.ones_like(squares)), 2).transpose(0, 2, 1).copy()
+        )
 
-def term_likeness(term: Term, a: Runs, b: Runs, differ: Singles) -> Singles:
-    scale = np.sqrt(term.amount_rates)
-    here, there = a.amounts * scale, b.amounts * scale
-    by_label = (differ.reshape(-1, len(LABELS)) @ term.label_rates).reshape(differ.shape[:2])
-    exponent: Singles = here @ (2 * there.T)
-    exponent -= (by_label[:, b.deployment] + (there**2).sum(1) - 2 * math.log(term.spread))[a.deployment]
-    exponent -= (here**2).sum(1)[:, None]
-    # Arithmetic on numbers near the smallest that a float can hold is many times slower.
-    likeness = np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)
-    if term.part:
-        likeness *= a.parts[:, term.part, None]
-        likeness *= b.parts[:, term.part]
-    return likeness
+    def to(self, runs: Runs) -> Singles:
+        """A row for each of `runs`, and a column for each known run."""
+        pieces = (
+            runs.only(slice(at, at + _ROWS_AT_ONCE)) for at in range(0, len(runs.amounts), _ROWS_AT_ONCE)
+        )
+        return np.concatenate([self.by_term(piece).sum(0) for piece in pieces])
 
+    def by_term(self, runs: Runs) -> Singles:
+        left = np.ones((len(self._parts), len(runs.amounts), self._right.shape[1]))
+        left[..., :-2] = runs.amounts
+        left[..., -1] = (self._amount_rates * left[..., :-2] ** 2).sum(2)
+        exponent: Singles = (left @ self._right).astype(np.float32)
+        by_label = (self.differences(runs) @ self._label_rates).transpose(2, 0, 1)
+        exponent -= by_label.take(self.known.deployment, 2).take(runs.deployment, 1)
+        # Arithmetic on numbers near the smallest that a float can hold is many times slower.
+        alike = np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)
+        alike *= self._weights
+        alike *= runs.parts.T[self._parts, :, None]
+        return alike
 
-def likeness(terms: Sequence[Term], a: Runs, b: Runs) -> Singles:
-    differ = differences(a, b)
-    total = np.zeros((len(a.amounts), len(b.amounts)), np.float32)
-    for term in terms:
-        total += term_likeness(term, a, b, differ)
-    return total
+    def differences(self, runs: Runs) -> Singles:
+        """For each pair of deployments and each label, 1 if they differ in it."""
+        differ: NDArray[np.bool_] = runs.labels[:, None] != self.known.labels
+        return differ.astype(np.float32)
 
 
 def self_likeness(terms: Sequence[Term], runs: Runs) -> Floats:
-    return np.sum([(term.spread * runs.parts[:, term.part]) ** 2 for term in terms], axis=0, dtype=float)
+    total: Floats = np.square(
+        runs.parts[:, [term.part for term in terms]] * np.array([term.spread for term in terms])
+    ).sum(1)
+    return total

@@ -12,12 +12,12 @@ from tokenworth.throughput.candidates import Candidate, Unit, measured_candidate
 from tokenworth.throughput.choice import Choice, best_estimated, best_of_series
 from tokenworth.throughput.citations import basis_of, cited, rows_behind
 from tokenworth.throughput.deployments import Shape
-from tokenworth.throughput.estimator import Ask, Estimate, Estimator, estimator_of, under_ceilings
+from tokenworth.throughput.estimator import Ask, Estimate, Estimator, estimator_of
 from tokenworth.throughput.fit import holds, too_big, too_long
 from tokenworth.throughput.limits import Limits
 from tokenworth.throughput.loose import DIRECTIONAL_SPREAD, best_directional
 from tokenworth.throughput.series import Speed, speed_of
-from tokenworth.throughput.sweeps import sweeps
+from tokenworth.throughput.sweeps import ranged, sweeps
 
 
 @dataclass(frozen=True)
@@ -87,14 +87,15 @@ def _plan(
     measured = tuple(
         each for each in measured_candidates(unit) if not too_long(each.deployment, shape, each.series)
     )
-    choice = best_of_series(estimator, measured, shape, limits) if measured else None
     tried = tuple(each for each in measured if holds(each.deployment, shape, each.series))
-    if choice is None:
-        usual = usual_candidates(unit, shape)
-        if not tried and (obstacle := _obstacle(usual[0], shape)):
-            return Plan(usual[0], shape, "does not fit", obstacle)
-        untried = _untried(usual, tried, shape)
-        choice, tried = best_estimated(estimator, untried, shape, limits), tried + untried
+    if tried:
+        choice = best_of_series(estimator, measured, shape, limits)
+    else:
+        tried = tuple(usual_candidates(unit, shape))
+        run = tried[0].deployment
+        if obstacle := too_long(run, shape) or ("" if holds(run, shape) else too_big(run, shape)):
+            return Plan(tried[0], shape, "does not fit", obstacle)
+        choice = best_estimated(estimator, tried, shape, limits)
     plan = (
         _chosen(estimator, choice, shape, derating)
         if choice
@@ -103,21 +104,10 @@ def _plan(
     return _loosely(unit, plan, limits) if loosely else plan
 
 
-def _obstacle(candidate: Candidate, shape: Shape) -> str:
-    run = candidate.deployment
-    return too_long(run, shape) or ("" if holds(run, shape) else too_big(run, shape))
-
-
-def _untried(usual: list[Candidate], tried: tuple[Candidate, ...], shape: Shape) -> tuple[Candidate, ...]:
-    """What was measured to be too slow is not second-guessed, except by spreading it over more GPUs."""
-    most_gpus = max((each.deployment.layout.gpus_per_copy for each in tried), default=0)
-    return tuple(each for each in usual if each.deployment.gpus > most_gpus and not _obstacle(each, shape))
-
-
 def _chosen(estimator: Estimator, choice: Choice, shape: Shape, derating: float) -> Plan:
     ask = Ask(choice.candidate.deployment, choice.candidate.series, shape, choice.speed.concurrency)
     basis, rows = basis_of(ask), rows_behind(estimator.evidence, ask)
-    estimate = under_ceilings(estimator.estimate([ask])[0]._replace(speed=choice.speed))
+    estimate = ranged(estimator, choice.candidate, shape, choice.speed)
     return Plan(choice.candidate, shape, basis, reasons.origin(basis, ask, rows), estimate, rows, derating)
 
 

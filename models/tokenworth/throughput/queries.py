@@ -13,7 +13,7 @@ from tokenworth.throughput import reasons
 from tokenworth.throughput.bottlenecks import Bottlenecks, bottlenecks_of
 from tokenworth.throughput.candidates import Unit, usual_candidates
 from tokenworth.throughput.citations import basis_of, rows_behind
-from tokenworth.throughput.deployments import GB, Deployment, Shape
+from tokenworth.throughput.deployments import FULL_LOAD, GB, Deployment, Shape
 from tokenworth.throughput.estimator import MEASURED_SPREAD, Ask, Estimate, estimator_of
 from tokenworth.throughput.evidence import Evidence
 from tokenworth.throughput.fit import Fit, fit_of, too_big, too_long
@@ -87,7 +87,7 @@ def _ask(evidence: Evidence, query: Query) -> Ask:
     concurrency = query.concurrency or math.nan
     series = _meant(evidence, query, shape)
     if series is None:
-        setup = query.setup._replace(method=query.setup.method or ("" if query.concurrency else "max-load"))
+        setup = query.setup._replace(method=query.setup.method or ("" if query.concurrency else FULL_LOAD))
         setup = _with_usual_software(evidence, setup, shape)
     else:
         setup = series.setup

@@ -4,6 +4,7 @@ Its own measurements correct the guess. Nothing is said about its fit or its cei
 """
 
 import re
+from dataclasses import replace
 
 from tokenworth.catalog import Accelerator, Catalog, Model
 
@@ -17,7 +18,7 @@ def stand_in_model(name: str, catalog: Catalog) -> Model:
     folded = name.casefold()
     for known in catalog.models.values():
         if _VERSION.sub("", known.name.casefold()) == _VERSION.sub("", folded) and not _SIZE.search(folded):
-            return Model(**{**vars(known), "name": name, "context_limit": None})
+            return replace(known, name=name, context_limit=None)
     size, active_size = _SIZE.search(folded), _ACTIVE_SIZE.search(folded)
     total = max(0.1, float(size[1])) if size else 120.0
     active = max(0.1, float(active_size[1])) if active_size else total if size else 10.0

@@ -4,11 +4,15 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
+
 from tokenworth.throughput.candidates import MOST_UNMEASURED_REQUESTS, Candidate
-from tokenworth.throughput.deployments import Deployment, Shape
-from tokenworth.throughput.estimator import Ask, Estimator
+from tokenworth.throughput.deployments import Deployment, Floats, Shape
+from tokenworth.throughput.estimator import Ask, Estimate, Estimator, on_curve, under_ceilings
 from tokenworth.throughput.memory import footprint
 from tokenworth.throughput.series import Curve, Series, Speed
+
+_NO_CEILING = 1e30
 
 
 @lru_cache(maxsize=4096)
@@ -26,6 +30,25 @@ def measured_with_waits(estimator: Estimator, series: Series, curve: Curve) -> l
     return with_waits(
         estimator, [Ask(series.deployment, series, curve.shape, load) for load in curve.concurrency]
     )
+
+
+def ranged(estimator: Estimator, candidate: Candidate, shape: Shape, speed: Speed) -> Estimate:
+    """`speed` with the range and ceilings of its load, read from a sweep that other answer speeds reuse."""
+    if known := on_curve(Ask(candidate.deployment, candidate.series, shape, speed.concurrency)):
+        return known._replace(speed=speed)
+    loads, *figures = _ranges(estimator, candidate, shape)
+    there = (math.exp(np.interp(math.log(speed.concurrency), loads, each)) for each in figures)
+    return under_ceilings(Estimate(speed, *there))
+
+
+@lru_cache(maxsize=4096)
+def _ranges(estimator: Estimator, candidate: Candidate, shape: Shape) -> Floats:
+    """Rows of the loads, their spreads and their two ceilings, all in logs."""
+    loads = loads_of(candidate, shape)
+    found = estimator.estimate([Ask(candidate.deployment, candidate.series, shape, load) for load in loads])
+    return np.log(
+        np.minimum([(load, *each[1:]) for load, each in zip(loads, found, strict=True)], _NO_CEILING)
+    ).T
 
 
 def with_waits(estimator: Estimator, asks: Sequence[Ask]) -> list[Speed]:

@@ -28,7 +28,6 @@ class Specs(NamedTuple):
     gpus: Floats
     stages: Floats
     prefill_gpus: Floats
-    prefill_copies: Floats
     speculative: Floats
     parallel_attention: Floats
     across_servers: Floats
@@ -83,7 +82,7 @@ def _spec_row(deployment: Deployment) -> tuple[float, ...]:
     bandwidth = gpu.memory_bandwidth_gbs * GB
     return (
         layout.copies, layout.gpus_per_copy, layout.pipeline_stages, layout.prefill_gpus,
-        layout.prefill_copies, layout.speculative, layout.data_parallel_attention,
+        layout.speculative, layout.data_parallel_attention,
         layout.gpus_per_copy > GPUS_IN_A_SERVER and not in_a_rack(gpu), deployment.unpacked, model.layers,
         active * GB, share, memory.weights * (1 - in_experts), memory.weights * in_experts,
         active * GB * deployment.bits / 8, memory.spilled / memory.weights,

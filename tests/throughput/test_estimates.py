@@ -1,0 +1,180 @@
+import math
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+
+from throughput.asking import LLAMA, OSS, STATION, ask, bundled, query_of, run
+from tokenworth.throughput.corrections import whitening
+from tokenworth.throughput.layouts import Layout, read_layout
+from tokenworth.throughput.precisions import kind_of
+from tokenworth.throughput.queries import answers
+
+
+def left_out(hidden):
+    """The errors on these rows when the estimator has not seen them, and the share that its ranges hold."""
+    rows = [row for row in bundled().measurements if hidden(row)]
+    catalog = bundled().with_measurements(row for row in bundled().measurements if not hidden(row))
+    pairs = list(
+        zip(rows, (each.estimate for each in answers(list(map(query_of, rows)), catalog)), strict=True)
+    )
+    errors = [abs(estimate.speed.output_tps / row.output_tps - 1) for row, estimate in pairs]
+    return np.array(errors), np.mean(
+        [estimate.low <= row.output_tps <= estimate.high for row, estimate in pairs]
+    )
+
+
+def test_every_measured_point_comes_back_exactly():
+    rows = bundled().measurements
+    found = answers(list(map(query_of, rows)), bundled())
+    measured = {}
+    for row in rows:
+        measured.setdefault(query_of(row), []).append(row.output_tps)
+    for row, answer in zip(rows, found, strict=True):
+        assert answer.estimate.speed.output_tps in measured[query_of(row)]
+        complete = row.precision and row.concurrency and row.input_tokens
+        assert answer.basis == ("measured" if complete else "directional")
+
+
+def test_the_stations_long_requests_left_out_are_in_range():
+    errors, held = left_out(lambda row: row.accelerator == STATION and row.output_tps == 5023)
+    assert (len(errors), held) == (1, 1)
+
+
+def test_shapes_left_out():
+    def hidden(row):
+        series = f"{row.model} {row.accelerator} {row.accelerator_count} {row.engine} {row.precision}"
+        shape = random.Random(series).choice([(1024, 1024), (8192, 1024), (1024, 8192)])
+        return (
+            row.model in (OSS, LLAMA) and row.concurrency and (row.input_tokens, row.output_tokens) == shape
+        )
+
+    errors, held = left_out(hidden)
+    assert len(errors) > 250 and np.median(errors) < 0.05 and np.percentile(errors, 90) < 0.18
+    assert 0.7 < held < 0.95
+
+
+def test_a_model_left_out_on_one_accelerator():
+    errors, _ = left_out(lambda row: (row.model, row.accelerator) == ("MiniMax-M2.5", "B300"))
+    assert np.median(errors) < 0.12 and np.percentile(errors, 90) < 0.3
+
+
+def test_learns_from_the_measurements_that_it_is_given():
+    rows = [
+        row for row in bundled().measurements if row.model == LLAMA and row.accelerator in ("H100", "H200")
+    ]
+    halved = [type(row)(**{**vars(row), "output_tps": row.output_tps / 2, "user_tps": None}) for row in rows]
+    usual, slow = (
+        ask(
+            LLAMA, "H200", 4, (3000, 400), 24, catalog=bundled().with_measurements(each)
+        ).estimate.speed.output_tps
+        for each in (rows, halved)
+    )
+    assert slow / usual == approx(0.5, rel=0.06)
+
+
+def test_between_two_concurrencies_it_follows_a_straight_log_log_line():
+    answer = ask(
+        LLAMA, "H200", 2, (1000, 1000), 8, catalog=bundled().with_measurements([run(4, 300), run(16, 1200)])
+    )
+    assert (answer.basis, answer.estimate.speed.output_tps) == ("interpolated", approx(600))
+
+
+def test_with_no_measurements_the_physics_answers_with_a_wide_range():
+    estimate = ask(at_once=128, catalog=bundled().with_measurements([])).estimate
+    assert estimate.low < 9280 < estimate.high and estimate.high / estimate.low > 2
+
+
+@pytest.mark.parametrize(
+    "names", [{"model": "Housemade-35B-A3B"}, {"model": "Housemade"}, {"accelerator": "RTX 3090"}]
+)
+def test_what_has_measurements_but_no_catalog_row_is_still_estimated(names):
+    catalog = bundled().with_measurements([run(4, 300, **names), run(16, 900, **names)])
+    answer = ask(
+        names.get("model", LLAMA), names.get("accelerator", "H200"), 2, (1200, 1000), 16, catalog=catalog
+    )
+    assert answer.basis == "estimated" and answer.fit is None
+    assert answer.estimate.speed.output_tps == approx(890, rel=0.05)
+
+
+def test_a_blank_concurrency_means_a_full_load():
+    full = ask(LLAMA, "H200", 2, (2000, 500), None).estimate.speed
+    assert (
+        full.concurrency > 64
+        and full.output_tps > ask(LLAMA, "H200", 2, (2000, 500), 32).estimate.speed.output_tps
+    )
+
+
+def test_a_cached_share_helps_and_is_never_called_measured():
+    cached = ask(lengths=(8192, 1024), at_once=128, cached=0.8)
+    assert cached.basis == "estimated" and 5023 < cached.estimate.speed.output_tps < 9280
+
+
+def test_the_same_run_spelt_otherwise_is_found():
+    answer = ask(
+        "openai/gpt-oss-120b", "gb300 station", at_once=128, engine="VLLM", precision="fp4", layout="TP1"
+    )
+    assert (answer.basis, answer.estimate.speed.output_tps) == ("measured", 9280)
+
+
+@given(
+    st.sampled_from([OSS, LLAMA, "Qwen3-32B"]), st.sampled_from([STATION, "GB10", "H200", "B200", "MI300X"]),
+    st.tuples(st.integers(1, 30_000), st.integers(1, 8000)), st.integers(1, 5000),
+)  # fmt: skip
+def test_never_passes_the_physical_ceilings(name, accelerator, lengths, at_once):
+    model, gpu = bundled().models[name], bundled().accelerators[accelerator]
+    estimate = ask(name, accelerator, 1, lengths, at_once, precision="FP8").estimate
+    one_user = gpu.memory_bandwidth_gbs / (model.active_params_b * (0.5 if name == OSS else 1))
+    by_compute = (
+        (gpu.fp4_tflops or gpu.fp8_tflops) * 1e3 / (2 * model.active_params_b) * lengths[1] / sum(lengths)
+    )
+    assert estimate.speed.user_tps <= one_user * (1 + 1e-9)
+    assert (
+        0
+        < estimate.low
+        <= estimate.speed.output_tps
+        <= estimate.high
+        <= min(one_user * at_once, by_compute) * (1 + 1e-9)
+    )
+    assert 0 < estimate.speed.ttft_s < math.inf
+
+
+def test_a_run_that_claims_the_impossible_does_not_lift_estimates_past_the_ceiling():
+    catalog = bundled().with_measurements([run(1, 5000)])
+    assert ask(LLAMA, "H200", 2, (1100, 1000), 1, catalog=catalog).estimate.high <= 2 * 4800 / 70.6
+
+
+@pytest.mark.parametrize(
+    ("text", "gpus", "layout"),
+    [
+        ("", 2, Layout(1, 2)),
+        ("TP8 EP1", 8, Layout(1, 8)),
+        ("TP8 EP8 DPA, MTP", 8, Layout(1, 8, expert_parallel=True, data_parallel_attention=True, speculative=True)),
+        ("2 replicas PP2 AWQ", 4, Layout(2, 2, pipeline_stages=2)),
+        ("disaggregated, prefill 4 GPUs (1x TP4 EP4 DPA), decode 40 GPUs (5x TP8)", 44, Layout(5, 8, 4)),
+    ],
+)  # fmt: skip
+def test_layouts(text, gpus, layout):
+    assert read_layout(text, gpus) == layout
+
+
+def test_precision_labels():
+    labels = {
+        "nvfp4": "FP4",
+        "FP16": "BF16",
+        "Q4_K_M": "INT4",
+        "IQ4_XS": "INT4",
+        "W8A8": "INT8",
+        "mixed": None,
+    }
+    assert {label: kind_of(label) for label in labels} == labels
+
+
+def test_whitening_inverts_like_numpy():
+    points = np.random.default_rng(0).random((150, 3))
+    alike = np.exp(-np.square(points[:, None] - points).sum(2)).astype(np.float32)
+    white = whitening(alike, 0.1)
+    assert white.T @ white == approx(np.linalg.inv(alike.astype(float) + 0.1 * np.eye(150)), abs=2e-3)
