@@ -1,5 +1,6 @@
 """The `tokenworth` command. Command modules import their heavy parts inside the command."""
 
+import io
 import os
 import sys
 
@@ -40,6 +41,10 @@ def version() -> None:
 def main() -> None:
     # Our matrices are small, so more threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Windows would write a file or a pipe in its old code page, which has no minus sign.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="tokenworth")
     except TokenworthError as error:
