@@ -26,7 +26,7 @@ def main() -> None:
         pip = [scripts / "python", "-m", "pip", "--quiet", "--disable-pip-version-check"]
         for label, source in (("wheel", next(work.glob("*.whl"))), ("git", f"git+{ROOT.as_uri()}")):
             subprocess.run([*pip, "install", "--constraint", ROOT / "constraints.txt", source], check=True)
-            smoke_test(scripts / "tokenworth", scripts / "tokenworth-desktop", work / label)
+            smoke_test(scripts, work / label)
             subprocess.run([*pip, "uninstall", "--yes", "tokenworth"], check=True)
             print(f"Installed from {label}: both programs work.")
 

@@ -1,4 +1,7 @@
-"""Uses an installed Tokenworth as a user would: the command line, then the window's self-test."""
+"""Uses an installed Tokenworth as a user would: the command line, then the window's self-test.
+
+python packaging/smoke.py FOLDER_OF_THE_PROGRAMS NEW_FOLDER
+"""
 
 import json
 import os
@@ -6,16 +9,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+CASE = "Müller & Söhne.tokenworth"
+_SUFFIX = ".exe" if os.name == "nt" else ""
 _SECONDS = 600
 _SIGNATURES = {".xlsx": b"PK", ".pdf": b"%PDF", ".png": b"\x89PNG"}
 _FROM_THE_WINDOW = ("workbook.xlsx", "business-case.pdf", "quote.pdf", "window.png")
 
 
-def smoke_test(command_line: Path, window: Path, folder: Path) -> None:
+def smoke_test(programs: Path, folder: Path) -> None:
     """Leaves the documents in `folder`, which must be new. Exits with the reason if anything fails."""
     folder.mkdir(parents=True)
-    _use_command_line(command_line, folder)
-    _use_window(window, folder)
+    _use_command_line(programs / f"tokenworth{_SUFFIX}", folder)
+    _use_window(programs / f"tokenworth-desktop{_SUFFIX}", folder)
 
 
 def expect(holds: object, otherwise: str) -> None:
@@ -29,14 +34,13 @@ def _use_command_line(program: Path, folder: Path) -> None:
         expect(done.returncode == 0, f"tokenworth {' '.join(arguments)}\n{done.stdout}{done.stderr}")
         return done.stdout
 
-    case = "Müller & Söhne.tokenworth"
     use("--help")
-    use("new", case, "--example", "dgx-station")
-    expect("DGX Station" in use("compare", case), "the comparison does not name the example's system")
-    options = json.loads(use("compare", case, "--json"))["options"]
-    use("export", case, "case.xlsx")
-    use("export", case, "case.pdf")
-    use("quote", case, "offer.pdf", "--option", options[0]["name"], "--customer", "Müller GmbH")
+    use("new", CASE, "--example", "dgx-station")
+    expect("DGX Station" in use("compare", CASE), "the comparison does not name the example's system")
+    options = json.loads(use("compare", CASE, "--json"))["options"]
+    use("export", CASE, "case.xlsx")
+    use("export", CASE, "case.pdf")
+    use("quote", CASE, "offer.pdf", "--option", options[0]["name"], "--customer", "Müller GmbH")
     _expect_documents(folder, ("case.xlsx", "case.pdf", "offer.pdf"))
 
 
@@ -61,3 +65,7 @@ def _expect_documents(folder: Path, names: tuple[str, ...]) -> None:
     for path in (folder / name for name in names):
         whole = path.exists() and path.read_bytes().startswith(_SIGNATURES[path.suffix])
         expect(whole, f"{path.name} is missing or is not a {path.suffix} file")
+
+
+if __name__ == "__main__":
+    smoke_test(*(Path(name).absolute() for name in sys.argv[1:]))

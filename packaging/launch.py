@@ -1,0 +1,15 @@
+"""Where both frozen programs start. They share every library, and differ only in their name."""
+
+import os
+import sys
+from pathlib import Path
+
+if Path(sys.executable).stem.casefold() == "tokenworth":
+    from tokenworth.cli.main import main
+else:
+    from tokenworth_desktop.app import App, main
+
+    # Qt aborts when it asks Wine 8 for the accent colour.
+    App.setDesktopSettingsAware("TOKENWORTH_UNDER_WINE" not in os.environ)
+
+main()
