@@ -27,7 +27,7 @@ _SPREAD_A_DOUBLING_INTERPOLATED = 0.045
 # Set so that the range holds about 80% of the rows that benchmarks/estimator.py leaves out.
 _SPREAD_A_DEVIATION = 1.4
 _SPREAD_IF_ALL_CACHED = 0.2
-_LEAST_SPREAD_AT_ANOTHER_SHAPE = 0.05
+_LEAST_SPREAD_AT_ANOTHER_SHAPE = 0.06
 _DEVIATION_WITHOUT_MEASUREMENTS = 0.5
 # A measured curve pins the estimates whose lengths are within this many doublings of its own.
 _REACH = 2.0
