@@ -122,6 +122,7 @@ def test_queued_requests_do_not_count_as_served():
     assert queued.concurrency == 1024 and "after a wait of 700 seconds" in queued.reason
     assert most_requests_at_once(queued) < 100
     assert most_requests_at_once(point()) == 128
+    assert most_requests_at_once(on_h200(*CURVE, speed=30)) == 28  # of 16 × (40 / 30)² = 28.4
 
 
 @pytest.mark.parametrize(

@@ -57,12 +57,13 @@ def operating_point(question: SavedQuestion, workload: str, catalog: Catalog) ->
 
 
 def most_requests_at_once(answer: SavedThroughput) -> float | None:
-    """The operating point's requests at once, less those that only sit in a queue there."""
+    """The operating point's whole requests at once, less those that only sit in a queue there."""
     if answer.concurrency is None or answer.output_tps is None or not answer.user_tps:
         return answer.concurrency
     slowest = min(answer.user_tps, answer.question.min_user_tps or math.inf)
     # A request spends a little of its time being read, and is being served then too.
-    return min(answer.concurrency, max(1.0, 1.25 * answer.output_tps / slowest))
+    served = min(answer.concurrency, 1.25 * answer.output_tps / slowest)
+    return float(max(1, math.floor(round(served, 9))))
 
 
 def plan_for(question: SavedQuestion, catalog: Catalog) -> Plan:
