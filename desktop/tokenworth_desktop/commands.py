@@ -13,7 +13,7 @@ from tokenworth_desktop import theme
 from tokenworth_desktop.answer.panel import TABS
 from tokenworth_desktop.features import feature
 from tokenworth_desktop.inputs.options import WAYS_TO_ADD
-from tokenworth_desktop.settings import recent_cases, settings
+from tokenworth_desktop.settings import documents_have_a_search, recent_cases, settings
 from tokenworth_desktop.widgets.labels import literal
 
 if TYPE_CHECKING:
@@ -111,6 +111,10 @@ class Commands:
         add(
             menu, "Export &business case…", "exporting:export_business_case", "Ctrl+B", short="Business case…"
         )
+        searching = menu.addAction("&Include a catalog search in both")
+        searching.setCheckable(True)
+        searching.setChecked(documents_have_a_search())
+        searching.toggled.connect(lambda on: settings().setValue("documents_have_a_search", on))
         add(menu, "Bring back a changed wor&kbook…", "procurement:import_workbook_changes", needs_case=False)
         menu.addSeparator()
         add(menu, "&Quote the selected option…", "quotes:quote_selected_option", "Ctrl+K", short="Quote…")

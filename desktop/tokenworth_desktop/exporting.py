@@ -6,6 +6,7 @@ from tokenworth.errors import TokenworthError
 from tokenworth.exports.documents import document_bytes
 from tokenworth.files import write_atomically
 from tokenworth_desktop.session import Session
+from tokenworth_desktop.settings import documents_have_a_search
 from tokenworth_desktop.widgets import dialogs, notice
 from tokenworth_desktop.widgets.layouts import column
 from tokenworth_desktop.widgets.worker import WorkBar, Worker
@@ -46,5 +47,8 @@ def _export(parent: QWidget, session: Session, title: str, suffix: str, kinds: s
         waiting.accept()
         dialogs.tell(parent, f"{target.name} was not written.", str(error))
 
-    worker.start(lambda progress: document_bytes(case, name), save, fail)
+    with_search = case.model is not None and documents_have_a_search()
+    worker.start(
+        lambda progress: document_bytes(case, name, with_search=with_search, progress=progress), save, fail
+    )
     waiting.open()

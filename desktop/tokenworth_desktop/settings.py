@@ -21,3 +21,7 @@ def recent_cases() -> list[Path]:
 def remember_case(path: Path) -> None:
     newest_first = dict.fromkeys([path.resolve(), *recent_cases()])
     settings().setValue("recent", json.dumps([str(each) for each in newest_first][:MOST_RECENT]))
+
+
+def documents_have_a_search() -> bool:
+    return bool(settings().value("documents_have_a_search", True, bool))

@@ -8,7 +8,8 @@ from tokenworth.analysis.saving_split import saving_split
 from tokenworth.analysis.verdict import verdict
 from tokenworth.case.edits import with_value, with_values
 from tokenworth.case.examples import load_example
-from tokenworth.exports import charts, tables
+from tokenworth.exports import charts
+from tokenworth.exports.budget import budget_table
 from tokenworth.exports.chart_layout import line_scales, spread_apart
 from tokenworth.ledger.formula import Input
 
@@ -116,9 +117,7 @@ def test_the_utilisation_chart_ranks_as_the_verdict_does(seed):
 def test_the_budget_adds_up_to_the_total_cost(seed):
     comparison = compare(random_case(seed))
     for result in (each for each in comparison.options if each.feasible):
-        totals = {
-            row.cells[0].text: row.cells[-1].value for row in tables.budget_table(comparison, result).rows
-        }
+        totals = {row.cells[0].text: row.cells[-1].value for row in budget_table(comparison, result).rows}
         assert totals.get("Charged to profit", totals["Paid out before tax"]) == pytest.approx(
             result["total_cost"]
         )

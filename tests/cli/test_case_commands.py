@@ -2,8 +2,10 @@ import json
 import subprocess
 import sys
 
+import openpyxl
 import pytest
 
+from pdf_reading import pdf_text
 from tokenworth.case.examples import FIRST_EXAMPLE
 from tokenworth.case.file import load_case
 
@@ -136,6 +138,15 @@ def test_new_never_overwrites_unasked(cli, tmp_path):
 def test_export_follows_the_ending(cli, tmp_path, name, start):
     assert cli("export", EXAMPLE, tmp_path / name).status == 0
     assert (tmp_path / name).read_bytes().startswith(start)
+
+
+def test_export_can_add_a_search_and_choose_the_paper(cli, tmp_path):
+    for name in ("out.pdf", "out.xlsx"):
+        cli("export", EXAMPLE, tmp_path / name, "--search", "--paper", "a4")
+    assert "The cheapest way is" in " ".join(pdf_text((tmp_path / "out.pdf").read_bytes()).split())
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Decision"]
+    assert "The cheapest ways of each kind" in [cell.value for cell in sheet["A"]]
+    assert sheet.page_setup.paperSize == int(sheet.PAPERSIZE_A4)
 
 
 def test_export_refuses_another_ending_and_a_missing_folder(cli, tmp_path):

@@ -49,7 +49,7 @@ def test_usage_is_previewed_and_applied_as_one_step(window, drop):
     click(dialog, "Import")
     [workload] = window.session.case.workloads
     assert workload.output_tokens_per_month == pytest.approx(1e6 / 10 * 730 / 24)
-    assert window.session.comparison.baseline.name == "What you pay today"
+    assert window.session.comparison.baseline.name == "Current API"
     use_menu(window, "Edit", "Undo")
     assert window.session.case == before
 
@@ -78,7 +78,7 @@ def test_usage_on_the_start_page_ends_on_a_full_comparison(empty_window, drop, q
     click(dialog, "Import")
     qtbot.waitUntil(lambda: empty_window.session.comparison is not None, timeout=30_000)
     case = empty_window.session.case
-    assert (case.currency, case.baseline) == ("SGD", "What you pay today")
+    assert (case.currency, case.baseline) == ("SGD", "Current API")
     assert {each.kind for each in case.options} == {"own", "rent", "api"}
 
 

@@ -198,4 +198,4 @@ def test_importing_again_replaces_the_workload_and_the_baseline(cli, tmp_path):
         assert json.loads(cli("import", export, case, "--days", days, "--json").out)["kind"] == "usage"
     saved = load_case(case)
     assert [each.output_tokens_per_month for each in saved.workloads] == [pytest.approx(10_000 * MONTH)]
-    assert [each.name for each in saved.options] == [saved.baseline] == ["What you pay today"]
+    assert [each.name for each in saved.options] == [saved.baseline] == ["Current API"]

@@ -226,5 +226,7 @@ def test_the_example_cites_its_sources_and_can_carry_a_search():
     }
     assert any("pi3g" in text and "2026-10-13" in text for text in texts["Inputs"])
     assert "StorageReview" in texts["Throughput"]
-    assert {"Risk", "What would change the answer", "Every way, cheapest first"} <= set(texts["Decision"])
+    assert {"Risk", "What would change the answer", "The cheapest ways of each kind"} <= set(
+        texts["Decision"]
+    )
     assert named_cell(book, "present_cost_1").value == pytest.approx(compare(case).options[0].present_cost)

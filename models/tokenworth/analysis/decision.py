@@ -1,6 +1,7 @@
 """Everything that a document says about one case. Each part is worked out when first asked for."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from tokenworth.analysis.break_even import FOR_READING, BreakEven, break_evens
 from tokenworth.analysis.comparison import Comparison
@@ -9,10 +10,14 @@ from tokenworth.analysis.saving_split import SavingSplit, saving_split
 from tokenworth.analysis.sensitivity import Sensitivity, sensitivities
 from tokenworth.analysis.verdict import Verdict, verdict
 
+if TYPE_CHECKING:
+    from tokenworth.analysis.search import SearchReport
+
 
 class Decision:
-    def __init__(self, comparison: Comparison) -> None:
-        self.comparison = comparison
+    def __init__(self, comparison: Comparison, search: "SearchReport | None" = None) -> None:
+        """A `search` takes a while, so it is there only if the caller has one."""
+        self.comparison, self.search = comparison, search
 
     @cached_property
     def verdict(self) -> Verdict:

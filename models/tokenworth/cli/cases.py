@@ -90,6 +90,7 @@ def export(
     case: CaseFile,
     out: Annotated[Path, typer.Argument(metavar="OUT.xlsx|OUT.pdf", help="A workbook or a business case.")],
     paper: Annotated[str | None, typer.Option(help="A4 or Letter; by default the region's.")] = None,
+    search: Annotated[bool, typer.Option("--search", help="Add a search of the whole catalog.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write the live workbook or the business case."""
@@ -97,7 +98,7 @@ def export(
     from tokenworth.files import write_atomically
 
     comparison = compared(case)
-    write_atomically(out, document_bytes(comparison.case, out, paper))
+    write_atomically(out, document_bytes(comparison.case, out, paper, with_search=search))
     print_json({"written": str(out)}) if as_json else print(f"Wrote {out}")
 
 

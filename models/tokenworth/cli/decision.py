@@ -108,7 +108,8 @@ def search(
 
 def budget(case: CaseFile, option: OptionName = None, as_json: AsJson = False) -> None:
     """An option's yearly budget and profit and loss, then returns, charge-back and energy."""
-    from tokenworth.exports.tables import budget_table, charge_back_table, finance_table
+    from tokenworth.exports.budget import budget_table
+    from tokenworth.exports.tables import charge_back_table, finance_table
 
     comparison = compared(case)
     result = chosen(comparison, option)

@@ -104,7 +104,7 @@ def import_file(
     request_length: Annotated[
         float | None, _asked("Input tokens of a typical request.", "Usage", min=1)
     ] = None,
-    baseline: Annotated[bool, _asked('Add "What you pay today" as the baseline.', "Usage")] = True,
+    baseline: Annotated[bool, _asked("Add what you pay today as the baseline.", "Usage")] = True,
     growth: Annotated[bool, _asked("Take the growth that a long file shows.", "Usage")] = True,
     keep_workloads: Annotated[
         bool, _asked("Add to the case's workloads.", "Usage", "--keep-workloads")

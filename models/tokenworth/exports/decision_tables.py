@@ -1,5 +1,6 @@
 """Break-even, sensitivity, risk and search as tables."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from tokenworth import words
@@ -15,6 +16,7 @@ from tokenworth.exports.cells import figure_cell, option_row, result_cell
 from tokenworth.exports.shapes import Cell, Column, Row, Table
 from tokenworth.schema import fields_of
 
+_WAYS_OF_A_KIND = 4
 _BASES = ("given", "measured", "interpolated", "estimated", "directional")
 
 
@@ -169,6 +171,16 @@ def search_table(report: SearchReport, most: int | None = None) -> Table:
         row = option_row(each, *cells, best=report.comparison.best)
         rows.append(Row(row.cells, row.colour if each.name in report.in_case else None, row.style))
     return Table("Every way, cheapest first", columns, rows)
+
+
+def search_summary(report: SearchReport) -> Table:
+    """For a document: the cheapest few ways of each kind, and what the search has to say."""
+    table, rows, listed = search_table(report), [], Counter[str]()
+    for result, row in zip(report.ranked, table.rows, strict=True):
+        if not result.obstacle and listed[result.kind] < _WAYS_OF_A_KIND:
+            listed[result.kind] += 1
+            rows.append(row)
+    return Table("The cheapest ways of each kind", table.columns, rows, " ".join(report.notes))
 
 
 def left_out_table(report: SearchReport) -> Table:

@@ -4,22 +4,37 @@ from pathlib import Path
 
 from tokenworth.case.schema import Case
 from tokenworth.errors import InputError
+from tokenworth.progress import Progress, unwatched
 
 PAPERS = {"a4": "A4", "letter": "Letter"}
 
 
-def document_bytes(case: Case, target: Path, paper: str | None = None) -> bytes:
+def document_bytes(
+    case: Case,
+    target: Path,
+    paper: str | None = None,
+    *,
+    with_search: bool = False,
+    progress: Progress = unwatched,
+) -> bytes:
     """The workbook for a name that ends in .xlsx, and the business case for .pdf."""
+    suffix = target.suffix.casefold()
+    if suffix not in (".xlsx", ".pdf"):
+        raise InputError(
+            "the name must end in .xlsx for a workbook or .pdf for a business case.", place=target.name
+        )
     if paper is not None and paper.casefold() not in PAPERS:
         raise InputError(f'"{paper}" is not a paper size. Use A4 or Letter.', place="paper")
-    if target.suffix.casefold() == ".xlsx":
+    paper, found = paper and PAPERS[paper.casefold()], None
+    if with_search:
+        from tokenworth.analysis.search import search
+
+        found = search(case, lambda done: progress(done / 2))
+    progress(0.5)
+    if suffix == ".xlsx":
         from tokenworth.exports.workbook import workbook_bytes
 
-        return workbook_bytes(case)
-    if target.suffix.casefold() == ".pdf":
-        from tokenworth.exports.pdf.business_case import business_case_pdf
+        return workbook_bytes(case, paper, found=found)
+    from tokenworth.exports.pdf.business_case import business_case_pdf
 
-        return business_case_pdf(case, paper and PAPERS[paper.casefold()])
-    raise InputError(
-        "the name must end in .xlsx for a workbook or .pdf for a business case.", place=target.name
-    )
+    return business_case_pdf(case, paper, found=found)

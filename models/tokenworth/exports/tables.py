@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from tokenworth import words
 from tokenworth.analysis.comparison import Comparison, Result
 from tokenworth.analysis.explain import reference
@@ -11,10 +9,8 @@ from tokenworth.analysis.people import PeopleServed
 from tokenworth.analysis.saving_split import QUALITY_NOTE, SavingSplit
 from tokenworth.case.options import KIND_WORDS
 from tokenworth.case.schema import HOURS_PER_MONTH
-from tokenworth.exports.cells import BLANK, figure_cell, option_row, result_cell
+from tokenworth.exports.cells import figure_cell, option_row, result_cell
 from tokenworth.exports.shapes import Cell, Column, Row, Table
-from tokenworth.ledger.formula import Line
-from tokenworth.ledger.values import Floats
 
 CAPACITY_LEVELS = (1.0, 0.5, 0.3)
 
@@ -103,55 +99,6 @@ def charge_back_table(comparison: Comparison) -> Table:
     weight = words.number(comparison.case.finance.output_weight)
     note = f"The two prices together rebuild the total cost once, with an output token weighing {weight} input tokens."
     return Table("Charge-back, energy and emissions", columns, rows, note)
-
-
-def budget_table(comparison: Comparison, result: Result) -> Table:
-    """Cash, profit and loss, and tax, by year. Cash paid in month 0 has a column of its own."""
-    months, currency = comparison.case.finance.months, comparison.case.currency
-    starts = [0, *range(1, months + 1, 12)]
-    headings = [
-        f"Year {year + 1}" if months - start >= 11 else f"Months {start}–{months}"
-        for year, start in enumerate(starts[1:])
-    ]
-    columns = [Column(""), *(Column(heading, True) for heading in ("Up front", *headings, "Total"))]
-    title = f"Yearly budget: {result.name}"
-    if result.lines is None or not result.feasible:
-        return Table(title, columns, [], result.obstacle)
-
-    def row(label: str, *lines: Line, sign: int = 1, strong: bool = False) -> list[Row]:
-        amounts: Floats = sign * np.sum([comparison.values.months(line) for line in lines], axis=0)
-        explain = reference(result, lines[0]) if len(lines) == 1 else None
-        cells = [
-            figure_cell(float(each), "money", currency, explain) if each else Cell(words.UNKNOWN, 0.0)
-            for each in (*np.add.reduceat(amounts, starts), amounts.sum())
-        ]
-        return (
-            [Row([Cell(label), *cells], style="strong" if strong else "plain")]
-            if strong or amounts.any()
-            else []
-        )
-
-    def heading(label: str) -> list[Row]:
-        return [Row([Cell(label), *[BLANK] * (len(columns) - 1)], style="heading")]
-
-    costs, cash, asset = result.lines.costs, result.lines.cash, result.lines.costs.asset
-    rows = heading("Cash") + (row("Purchases", asset.purchases) if asset else [])
-    rows += [each for line in costs.running for each in row(line.label, line)]
-    rows += row("Resale", asset.sales, sign=-1) if asset else []
-    rows += row("Paid out before tax", cash.paid_out, strong=True) + row("Tax saved", cash.tax_saved, sign=-1)
-    rows += row("Paid out after tax", cash.before_closing, strong=True)
-    if asset is None:
-        return Table(
-            title, columns, rows, "With nothing bought, the charge to profit is what is paid out before tax."
-        )
-    rows += heading("Profit and loss") + row("Running and set-up costs", cash.running_costs)
-    rows += row("Book depreciation", asset.book_depreciation)
-    rows += row("Charged to profit", cash.running_costs, asset.book_depreciation, strong=True)
-    rows += heading("For the tax return") + row("Tax write-off", asset.tax_write_off)
-    worth = words.money(comparison.values.number(asset.closing_worth), currency)
-    return Table(
-        title, columns, rows, f"The units held at the end are worth {worth}, which is not in the cash above."
-    )
 
 
 def saving_split_table(comparison: Comparison, split: SavingSplit) -> Table:

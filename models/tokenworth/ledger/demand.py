@@ -23,6 +23,7 @@ from tokenworth.ledger.formula import (
     total,
     total_of_product,
 )
+from tokenworth.plan.figures import in_force
 
 _WEEK = Figure(value="", source="A month of 730 hours, and a week in four load bands")
 _OFFICE = Figure(value="", source="Typical office use", assumption=True)
@@ -104,7 +105,9 @@ class DemandLines:
         input_tokens = self._tokens(
             f"{workload.name}: input tokens", output_tokens * keys["input_tokens"] / keys["output_tokens"]
         )
-        origin = _OFFICE if workload.pattern == "office" else workload.origins.get("pattern")
+        origin = (
+            _OFFICE if workload.pattern == "office" else in_force(self.book.case, workload, "pattern").origin
+        )
         shares = tuple(
             keys.add(
                 ("pattern", band), f"band_share_{band + 1}", f"Share in {BAND_NAMES[band].lower()}", "share", "",

@@ -24,7 +24,7 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     typed = getattr(section, key)
     if typed is not None:
         origin = section.origins.get(key) if isinstance(section, Sourced) else None
-        return InForce(typed, origin if origin and origin.value == typed else None)
+        return InForce(typed, origin if origin and origin.value == as_figure(typed) else None)
     saved = getattr(section, "saved", None)
     figure: Figure | None = saved.figures.get(key) if saved else None
     if figure is None:
@@ -40,6 +40,11 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     return InForce(
         figure.value * rate, figure.model_copy(update={"source": f"{figure.source} ({conversion})"})
     )
+
+
+def as_figure(value: float | str | tuple[float, ...]) -> float | str:
+    """A figure holds a pattern's four shares as text."""
+    return ", ".join(map(str, value)) if isinstance(value, tuple) else value
 
 
 def in_force_at(case: Case, path: KeyPath) -> InForce:

@@ -9,6 +9,7 @@ from reportlab.platypus import CondPageBreak, Flowable
 
 from tokenworth.analysis.decision import Decision
 from tokenworth.exports import charts, decision_tables, source_tables, tables
+from tokenworth.exports.budget import budget_table
 from tokenworth.exports.pdf.business_case_front import height_of, nearest_purchase, price_advice
 from tokenworth.exports.pdf.charts import USUAL_HEIGHT, chart_flowable
 from tokenworth.exports.pdf.layout import Band, Look
@@ -38,6 +39,7 @@ def evidence(decision: Decision, width: float) -> list[Flowable]:
         "Cash flow": _cash_flow,
         "Break-even and the highest price worth paying": _break_even,
         "How sure it is": _risk,
+        "The rest of the catalog": _search,
         "Budget": partial(_budget, width=width),
         "Throughput": _throughput,
         "Assumptions and sources": _assumptions,
@@ -88,11 +90,16 @@ def _risk(decision: Decision) -> Iterator[Exhibit]:
     yield decision_tables.risk_ranges_table(comparison)
 
 
+def _search(decision: Decision) -> Iterator[Exhibit]:
+    if decision.search:
+        yield decision_tables.search_summary(decision.search)
+
+
 def _budget(decision: Decision, width: float) -> Iterator[Exhibit]:
     comparison = decision.comparison
     for result in dict.fromkeys((comparison.best, nearest_purchase(comparison), comparison.baseline)):
         if result:
-            yield from _in_parts(tables.budget_table(comparison, result), width)
+            yield from _in_parts(budget_table(comparison, result), width)
     yield tables.charge_back_table(comparison)
 
 

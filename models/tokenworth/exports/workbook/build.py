@@ -51,7 +51,7 @@ def build(case: Case, today: date, paper: str, found: SearchReport | None) -> by
     results = Results(pages["Results"], workings, ledger, comparison, baseline, counts)
     for result in comparison.options:
         _write_option_title(option_pages[result.index], result, results)
-    decision = Decision(comparison)
+    decision = Decision(comparison, found)
     sentences = write_verdict(pages["Results"], results, counts, decision.verdict, case)
     failing = write_checks(pages["Checks"], workings, ledger, counts)
     charts_row = summary.write_summary(cover, comparison, results, sentences, failing, today)
@@ -61,7 +61,7 @@ def build(case: Case, today: date, paper: str, found: SearchReport | None) -> by
         utilisation.write_utilisation(pages["Utilisation"], workings, ledger, results)
     if any(lines and lines.writer.option.allowed for lines in ledger.options):
         _add_charts(cover, charts_row, pages, Plots(pages["Chart data"], workings, ledger, results), case)
-    records.write_decision(pages["Decision"], decision, found, counts)
+    records.write_decision(pages["Decision"], decision, counts)
     records.write_throughput(pages["Throughput"], comparison, counts)
     records.write_sources(pages["Sources"], comparison, counts)
     records.write_case_file(pages[stored.CASE_SHEET], case)

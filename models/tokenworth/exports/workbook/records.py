@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from tokenworth import words
 from tokenworth.analysis.comparison import Comparison
 from tokenworth.analysis.decision import Decision
-from tokenworth.analysis.search import SearchReport
 from tokenworth.case.file import case_text
 from tokenworth.case.schema import Case
 from tokenworth.exports import decision_tables, shapes, source_tables
@@ -29,15 +28,14 @@ from tokenworth.exports.workbook.cells import (
 )
 from tokenworth.exports.workbook.inputs import InputCounts
 
-_SEARCH_ROWS = 15
 _LONGEST_LINK = 2000
 _CURRENT = "Values from Tokenworth, not formulas. No input has changed since they were worked out."
 _STALE = "OUT OF DATE: inputs have changed since these values were worked out. Import this workbook into Tokenworth."
 
 
-def write_decision(page: Page, decision: Decision, found: SearchReport | None, counts: InputCounts) -> None:
+def write_decision(page: Page, decision: Decision, counts: InputCounts) -> None:
     page.widths(44, 32, 27, 18, 16, 16, 26)
-    _write_values(page, _decision_tables(decision, found), decision.comparison.case, counts)
+    _write_values(page, _decision_tables(decision), decision.comparison.case, counts)
 
 
 def write_throughput(page: Page, comparison: Comparison, counts: InputCounts) -> None:
@@ -64,7 +62,7 @@ def write_case_file(page: Page, case: Case) -> None:
     page.lock()
 
 
-def _decision_tables(decision: Decision, found: SearchReport | None) -> Iterator[shapes.Table]:
+def _decision_tables(decision: Decision) -> Iterator[shapes.Table]:
     comparison = decision.comparison
     if comparison.best is None:
         return
@@ -74,9 +72,8 @@ def _decision_tables(decision: Decision, found: SearchReport | None) -> Iterator
     yield decision_tables.risk_ranges_table(comparison)
     if decision.saving_split:
         yield saving_split_table(comparison, decision.saving_split)
-    if found:
-        table = decision_tables.search_table(found, _SEARCH_ROWS)
-        yield shapes.Table(table.title, table.columns, table.rows, "\n".join(found.notes))
+    if decision.search:
+        yield decision_tables.search_summary(decision.search)
 
 
 def _write_values(page: Page, tables: Iterable[shapes.Table], case: Case, counts: InputCounts) -> None:

@@ -16,10 +16,11 @@ from tokenworth.importers.usage.rhythm import Rhythm
 from tokenworth.importers.usage.rows import CACHED, OUTPUT, PLAIN, WRITTEN
 from tokenworth.importers.usage.summary import ModelUse, Usage
 from tokenworth.plan.currency import rate_into
+from tokenworth.plan.figures import as_figure
 from tokenworth.plan.starting import assumed, with_figures, with_starting_values
 from tokenworth.validation import validated
 
-BASELINE = "What you pay today"
+BASELINE = "Current API"
 # So small a rest takes the average price of the other tokens without a question.
 MOST_UNPRICED_SHARE = 0.02
 _TYPICAL_ANSWER = 500
@@ -139,7 +140,7 @@ def _workload(usage: Usage, uses: list[ModelUse], scale: Figure, choices: UsageC
     values = {key: figure.value for key, figure in figures.items()}
     name = "Your batch work" if batch else "Your usage"
     if bands:
-        figures["pattern"] = _figure(usage, ", ".join(map(str, bands)), "its hours ranked by load")
+        figures["pattern"] = _figure(usage, as_figure(bands), "its hours ranked by load")
     return validated(Workload, {"name": name, "pattern": bands, **values, "origins": figures})
 
 
