@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QLabel,
     QLineEdit,
+    QMenu,
     QTabBar,
     QWidget,
 )
@@ -48,11 +49,17 @@ def choose(within, name, text):
     QApplication.processEvents()
 
 
+def items_under(action):
+    # Under PySide6 6.9, action.menu() ends with the menu being deleted.
+    menu = QMenu.menuInAction(action)
+    return menu.actions() if menu else []
+
+
 def menu_action(window, *titles):
     actions = window.menuBar().actions()
     for title in titles:
         action = next(each for each in actions if each.text().replace("&", "").startswith(title))
-        actions = action.menu().actions() if action.menu() else []
+        actions = items_under(action)
     return action
 
 

@@ -9,7 +9,17 @@ from tokenworth.case.examples import load_example
 from tokenworth_desktop.answer.panel import TABS
 from tokenworth_desktop.features import feature
 from tokenworth_desktop.widgets.chart_view import ChartView
-from window_driving import choose, click, control, open_dialog, open_tab, type_into, use_menu, visible_text
+from window_driving import (
+    choose,
+    click,
+    control,
+    items_under,
+    open_dialog,
+    open_tab,
+    type_into,
+    use_menu,
+    visible_text,
+)
 
 
 def finished(qtbot, window, title):
@@ -203,8 +213,7 @@ def test_tab_goes_down_the_form_in_order(window, qtbot):
 
 
 def test_every_menu_command_exists(window):
-    menus = [each.menu() for each in window.menuBar().actions()]
-    named = [action.data() for menu in menus for action in menu.actions() if action.data()]
+    named = [each.data() for menu in window.menuBar().actions() for each in items_under(menu) if each.data()]
     assert len(named) > 10
     assert all(callable(feature(name)) for name in named)
 

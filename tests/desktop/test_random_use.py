@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from window_driving import items_under
+
 TEXTS = (
     "0",
     "1",
@@ -46,7 +48,7 @@ def label(thing):
 def commands(actions):
     for action in actions:
         if action.isEnabled() and action.text() and not label(action).startswith(NEVER):
-            yield from commands(action.menu().actions()) if action.menu() else [action]
+            yield from commands(items) if (items := items_under(action)) else [action]
 
 
 def opened(window):

@@ -193,8 +193,7 @@ def test_a_colleagues_catalog_is_added_after_a_question(window, user, tmp_path, 
 
 
 def test_the_benchmark_command_can_be_copied(window):
-    menus = [action.menu() for action in window.menuBar().actions()]
-    next(each for menu in menus for each in menu.actions() if "Benchmark command" in each.text()).trigger()
+    use_menu(window, "Documents", "Benchmark command")
     dialog = open_dialog(window)
     type_into(dialog, "The model, as the server names it", "openai/gpt-oss-120b")
     click(dialog, "Copy")
