@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QObject, Signal
 
 from tokenworth.analysis import Comparison, Result
-from tokenworth.case.edits import problem_at, with_value
+from tokenworth.case.edits import with_value
 from tokenworth.case.schema import Case
 from tokenworth.errors import InputError, KeyPath
 from tokenworth.plan.changes import Change
 from tokenworth.plan.checks import check_figures
 from tokenworth.plan.completion import fill
+from tokenworth.replacing import problem_at
 from tokenworth.validation import for_a_form
 
 Action = Callable[[], object]

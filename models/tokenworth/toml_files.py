@@ -39,6 +39,14 @@ def read_toml(path: Path, section: type[S], *, newest_format: int, exact: bool =
         raise error.within(path.name) from None
 
 
+def text_now_in(path: Path) -> str:
+    """What a save would replace, for its comments; empty if there is nothing to read."""
+    try:
+        return read_text(path, MAX_MEGABYTES)
+    except InputError:
+        return ""
+
+
 def toml_text(data: Mapping[str, Any], earlier: str = "") -> str:
     """`data` as TOML. Comments and spelling in `earlier` survive wherever its values still hold."""
     import tomlkit

@@ -152,6 +152,12 @@ def test_a_full_disk_keeps_the_saved_case(saved_path, monkeypatch):
     assert list(saved_path.parent.iterdir()) == [saved_path]
 
 
+def test_a_case_that_would_not_open_again_replaces_nothing(saved_path):
+    with pytest.raises(SaveError, match="would not open again"):
+        save_case(load_case(saved_path).model_copy(update={"currency": "dollars"}), saved_path)
+    assert saved_path.read_text() == CASE
+
+
 def test_a_target_open_in_another_program_stays_whole(saved_path, monkeypatch):
     def locked(*_):
         raise PermissionError(errno.EACCES, "in use")

@@ -13,11 +13,11 @@ from tokenworth.case.file import case_text, parse_case
 from tokenworth.errors import InputError
 from tokenworth.exports.quote_documents import pdf_of
 from tokenworth.quotes.customer_copy import customer_copy
-from tokenworth.quotes.edits import with_value
 from tokenworth.quotes.schema import Profile
 from tokenworth.quotes.starting import quote_for_option
 from tokenworth.quotes.totals import totals_of
 from tokenworth.quotes.winning import standing_of
+from tokenworth.replacing import replaced
 
 SECOND = '[[options]]\nname = "{}"\nkind = "own"\nprice = {}\noutput_tps = 9000\nidle_w = 1\nload_w = 1\n'
 
@@ -71,7 +71,7 @@ def test_quoted_support_and_set_up_replace_the_cases_own():
 def test_an_option_quoted_as_it_stands_keeps_its_cost(kind, seed):
     case = random_case(seed, plain=True)
     before = next(each for each in compare(case).options if each.kind == kind)
-    offered = with_value(quote_for_option(case, before.name, Profile()), ("attach_case",), True)
+    offered = replaced(quote_for_option(case, before.name, Profile()), ("attach_case",), True)
     after = compare(customer_copy(offered).case)[before.name]
     assert after.present_cost == pytest.approx(before.present_cost, rel=1e-3)
 
@@ -91,7 +91,7 @@ def test_the_seller_is_shown_the_least_discount_that_wins():
     assert (standing.wins, standing.discount) == (False, Decimal("0.101"))
     assert "US$12,000 more than API" in standing.sentence
     assert "margin of 7.3%" in standing.sentence
-    assert standing_of(with_value(losing, ("discount",), standing.discount)).wins
+    assert standing_of(replaced(losing, ("discount",), standing.discount)).wins
     assert "below your cost" in standing_of(attached(line(120000, unit_cost=110000))).sentence
     dear = CASE.replace("idle_w", "running_cost = 4000\nidle_w")
     assert "No discount" in standing_of(attached(line(120000), case=dear)).sentence

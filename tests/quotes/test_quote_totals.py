@@ -15,13 +15,14 @@ from sample_quotes import line, quote, random_quote, recalculated, stored_values
 from tokenworth.errors import InputError
 from tokenworth.exports.quote_documents import pdf_of, workbook_of
 from tokenworth.quotes.branding import embedded_logo, legible
-from tokenworth.quotes.edits import in_currency, with_value
+from tokenworth.quotes.edits import in_currency
 from tokenworth.quotes.file import load_quote
 from tokenworth.quotes.margin import margins_of, priced_to
 from tokenworth.quotes.money import figure
 from tokenworth.quotes.schema import LeaseTerms, Line, Profile, Quote, Seller
 from tokenworth.quotes.totals import totals_of
 from tokenworth.quotes.wording import sum_rows
+from tokenworth.replacing import replaced
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -154,7 +155,7 @@ def test_another_currency_converts_prices_and_costs():
 
 
 def test_a_share_typed_in_the_window_is_exact():
-    assert with_value(quote(line(1)), ("discount",), 1.1 / 100).discount == Decimal("0.011")
+    assert replaced(quote(line(1)), ("discount",), 1.1 / 100).discount == Decimal("0.011")
 
 
 def test_a_logo_is_shown_without_its_metadata(tmp_path):

@@ -14,9 +14,10 @@ from sample_quotes import line, quote, random_quote, stored_values
 from tokenworth.errors import InputError, SaveError
 from tokenworth.exports.quote_documents import pdf_of, registered_bytes
 from tokenworth.quotes.backups import back_up, restore
-from tokenworth.quotes.edits import with_customer, with_value
+from tokenworth.quotes.edits import with_customer
 from tokenworth.quotes.register import Register
 from tokenworth.quotes.schema import Party, Profile
+from tokenworth.replacing import replaced
 
 ISSUER = """
 import sys
@@ -48,7 +49,7 @@ def test_drafts_numbers_revisions_and_copies(register):
     assert [each.name for each in register.entries()] == ["Draft", "Draft"]
     register.issue(register.quote(first), pdf_of, first)
     revision = register.revise(first)
-    register.issue(with_value(register.quote(revision), ("lines", 0, "unit_price"), 900), pdf_of, revision)
+    register.issue(replaced(register.quote(revision), ("lines", 0, "unit_price"), 900), pdf_of, revision)
     copy = register.copy(revision)
     register.issue(register.quote(copy), pdf_of, copy)
     for id, name, total in ((first, "Q-0001", 1000), (revision, "Q-0001 rev 2", 900), (copy, "Q-0002", 900)):

@@ -5,9 +5,10 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from tokenworth.quotes import money
-from tokenworth.quotes.edits import in_currency, with_value
+from tokenworth.quotes.edits import in_currency
 from tokenworth.quotes.schema import LeaseTerms, Quote
 from tokenworth.quotes.starting import tax_of, todays_rate
+from tokenworth.replacing import replaced
 from tokenworth_desktop.quotes.draft import Draft, Editable
 from tokenworth_desktop.quotes.fields import Field, Form, editor_for
 from tokenworth_desktop.widgets import dialogs
@@ -112,7 +113,7 @@ def _tax_words(name: str, rate: Any) -> str:
 
 def _with_second_currency(quote: Quote, currency: str | None) -> Quote:
     rate = todays_rate(quote.currency, currency) if currency else None
-    return with_value(with_value(quote, ("second_currency",), currency), ("exchange_rate",), rate)
+    return replaced(replaced(quote, ("second_currency",), currency), ("exchange_rate",), rate)
 
 
 class _CurrencyChoice(Field):
@@ -155,7 +156,7 @@ class _LeaseForm(QWidget):
         self._refresh()
 
     def _offer(self, offered: bool) -> None:
-        self._draft.apply(with_value(self._draft.value, ("lease",), LeaseTerms() if offered else None))
+        self._draft.apply(replaced(self._draft.value, ("lease",), LeaseTerms() if offered else None))
 
     def _refresh(self) -> None:
         self._offered.show_value(self._draft.value.lease is not None)

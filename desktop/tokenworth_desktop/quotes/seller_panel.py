@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QGroupBox, QMenu, QPushButton, QWidget
 from tokenworth import words
 from tokenworth.errors import InputError, TokenworthError
 from tokenworth.quotes import money, wording
-from tokenworth.quotes.edits import with_value
 from tokenworth.quotes.margin import margins_of, priced_to
 from tokenworth.quotes.winning import Standing, standing_of
+from tokenworth.replacing import replaced
 from tokenworth_desktop.quotes.draft import Draft
 from tokenworth_desktop.quotes.fields import Field, in_words
 from tokenworth_desktop.quotes.live import Live
@@ -127,7 +127,7 @@ class SellerPanel(QGroupBox):
         self._win.setEnabled(True)
 
     def _give_winning_discount(self) -> None:
-        self._draft.apply(with_value(self._draft.value, ("discount",), self._winning))
+        self._draft.apply(replaced(self._draft.value, ("discount",), self._winning))
 
     def _price(self, *, selected: bool = False, markup: bool = False) -> None:
         quote = self._draft.value

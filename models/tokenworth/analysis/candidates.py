@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tokenworth.case.edits import free_name, problem_at
+from tokenworth.case.edits import free_name
 from tokenworth.case.options import KIND_WORDS, KINDS, Api, Machine, OnPremises, Option, Rent
 from tokenworth.case.schema import Case, Search
 from tokenworth.catalog import ApiPrice, Catalog, GpuRate, System, load_catalog
@@ -15,6 +15,7 @@ from tokenworth.plan.figures import in_force, model_of
 from tokenworth.plan.questions import entry_of
 from tokenworth.plan.starting import assumed, with_figures, with_starting_values
 from tokenworth.progress import Progress
+from tokenworth.replacing import problem_at
 
 Row = System | GpuRate | ApiPrice
 _SEARCHED = ("own", "rent", "api")
@@ -176,7 +177,7 @@ def _sizes(option: Option, row: Row) -> Iterator[Option]:
                 larger = with_figures(
                     option, {"gpus": assumed(gpus, "a larger instance at the same rate a GPU")}
                 )
-                yield larger.model_copy(update={"gpus": gpus, "name": f"{option.name} × {gpus}"})
+                yield larger.model_copy(update={"name": f"{option.name[:190]} × {gpus}"})
 
 
 def _with_terms_of(case: Case, like: Option, option: Option) -> Option:

@@ -5,13 +5,9 @@ from typing import Any
 
 from tokenworth.case.options import OnPremises, Option
 from tokenworth.case.schema import Case, Workload
-from tokenworth.errors import InputError, KeyPath
+from tokenworth.errors import KeyPath
+from tokenworth.replacing import problem_at, replaced
 from tokenworth.schema import About, Section, fields_of
-from tokenworth.validation import place_of, validated
-
-
-def problem_at(case: Case, path: KeyPath, problem: str) -> InputError:
-    return InputError(problem, place=place_of(case, path), path=path)
 
 
 def value_at(case: Case, path: KeyPath) -> Any:
@@ -38,10 +34,7 @@ def about(case: Case, path: KeyPath) -> About:
 
 def with_value(case: Case, path: KeyPath, value: object) -> Case:
     """Sets one value; None leaves the key out. A new name is followed wherever the old one was used."""
-    try:
-        changed: Case = _replaced(case, path, value)
-    except InputError as error:
-        raise problem_at(case, error.path, error.problem) from None
+    changed = replaced(case, path, value)
     if len(path) == 3 and path[2] == "name":
         return _renamed(case, changed, path)
     return changed
@@ -81,27 +74,6 @@ def free_name(wanted: str, taken: Iterable[str]) -> str:
         copy += 1
         name = f"{wanted[:190]} ({copy})"
     return name
-
-
-def _replaced(node: Any, path: KeyPath, value: object) -> Any:
-    if not path:
-        return value
-    step, rest = path[0], path[1:]
-    children: Any = (
-        {key: getattr(node, key) for key in node.model_fields_set}
-        if isinstance(node, Section)
-        else list(node) if isinstance(node, tuple) else dict(node) if isinstance(node, dict) else {}
-    )  # fmt: skip
-    old = getattr(node, str(step)) if isinstance(node, Section) and rest else None
-    try:
-        below = old if isinstance(node, Section) else children[step] if isinstance(node, tuple) else None
-        children[step] = _replaced(below, rest, value)
-    except InputError as error:
-        raise InputError(error.problem, path=(step, *error.path)) from None
-    if isinstance(node, tuple):
-        return tuple(children)
-    children = {key: child for key, child in children.items() if child is not None}
-    return validated(type(node), children) if isinstance(node, Section) else children or None
 
 
 def _renamed(before: Case, after: Case, path: KeyPath) -> Case:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from tokenworth.case.schema import FORMAT, Case
-from tokenworth.errors import InputError
+from tokenworth.errors import InputError, SaveError
 from tokenworth.files import read_text, write_atomically
-from tokenworth.toml_files import MAX_MEGABYTES, parse_toml, read_toml, toml_text
+from tokenworth.toml_files import MAX_MEGABYTES, parse_toml, read_toml, text_now_in, toml_text
 
 # Both hold TOML. The window saves the first, which a double click can be tied to.
 SUFFIXES = (".tokenworth", ".toml")
@@ -34,10 +34,12 @@ def parse_case(text: str) -> Case:
 
 def save_case(case: Case, path: Path | str) -> None:
     """Writes all or nothing, and keeps the comments of the file that it replaces."""
-    earlier = ""
-    with suppress(InputError):
-        earlier = read_text(Path(path), MAX_MEGABYTES)
-    write_atomically(Path(path), case_text(case, earlier).encode())
+    text = case_text(case, text_now_in(Path(path)))
+    try:
+        parse_case(text)
+    except InputError as error:
+        raise SaveError(f"{Path(path).name} was not saved, since it would not open again: {error}") from None
+    write_atomically(Path(path), text.encode())
 
 
 def case_text(case: Case, earlier: str = "") -> str:

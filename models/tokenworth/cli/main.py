@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
@@ -16,19 +17,15 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     new.new, cases.compare, cases.export, decision.break_even, decision.what_if, decision.risk, decision.search,
-    decision.budget, decision.people, decision.explain, cases.refresh,
-):  # fmt: skip
+    decision.budget, decision.people, decision.explain, cases.refresh, estimate.estimate, quote.quote,
+    procurement.round_trip, procurement.rfq, procurement.bids, inspect.inspect, inspect.bench_command,
+)  # fmt: skip
+for command in _COMMANDS:
     app.command()(command)
-app.command()(estimate.estimate)
-for command in (procurement.round_trip, procurement.rfq, procurement.bids):
-    app.command()(command)
-app.command()(quote.quote)
-app.add_typer(register.app, name="register")
-app.command()(inspect.inspect)
 app.command("import")(inspect.import_file)
-app.command()(inspect.bench_command)
+app.add_typer(register.app, name="register")
 app.add_typer(catalog.app, name="catalog")
 
 

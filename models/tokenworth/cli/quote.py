@@ -77,11 +77,12 @@ def _from_case(file: Path, option: str | None, attach: bool) -> "Quote":
 
 
 def _for_customer(read: "Quote", name: str) -> "Quote":
-    from tokenworth.quotes.edits import customer_key, with_customer, with_value
+    from tokenworth.quotes.edits import customer_key, with_customer
     from tokenworth.quotes.register import Register
+    from tokenworth.replacing import replaced
 
     if read.customer.name and customer_key(name) != customer_key(read.customer.name):
-        read = with_value(read, ("customer",), None)
+        read = replaced(read, ("customer",), None)
     register = Register()
     return with_customer(read, name, register.customers() if register.path.exists() else [])
 

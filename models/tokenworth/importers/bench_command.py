@@ -3,9 +3,9 @@
 import re
 import shlex
 
-from tokenworth.case.edits import problem_at
 from tokenworth.case.schema import Case, Workload
 from tokenworth.catalog.bundled import api_listings
+from tokenworth.replacing import problem_at
 
 # The estimate interpolates between these, so they span one user to a full server.
 CONCURRENCIES = (1, 4, 16, 32, 64, 128, 256)

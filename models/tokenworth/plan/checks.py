@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from tokenworth.case.edits import problem_at
 from tokenworth.case.options import Api, Lease, Machine, OnPremises, Option, Own, Rent, Seats
 from tokenworth.case.schema import Case, Workload
 from tokenworth.errors import suggestion
 from tokenworth.plan.figures import amount
+from tokenworth.replacing import problem_at
 from tokenworth.schema import fields_of
 
 _NEEDS: dict[type[Option], tuple[tuple[str, ...], str]] = {

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from tokenworth.case.edits import problem_at
 from tokenworth.case.options import Machine, OnPremises, Option, Seats
 from tokenworth.case.origins import Saved, SavedQuestion, SavedThroughput
 from tokenworth.case.schema import Case, Workload
@@ -13,6 +12,7 @@ from tokenworth.plan.checks import check_figures, check_outline
 from tokenworth.plan.currency import with_exchange_rates
 from tokenworth.plan.figures import typed_tps
 from tokenworth.plan.questions import entry_of, questions_of
+from tokenworth.replacing import problem_at
 
 if TYPE_CHECKING:
     from tokenworth.catalog import Catalog

@@ -1,10 +1,11 @@
 """Exchange rates for a case's catalog figures, and moving a case to another currency."""
 
-from tokenworth.case.edits import problem_at, with_value
+from tokenworth.case.edits import with_value
 from tokenworth.case.options import Api, Option
 from tokenworth.case.origins import Figure, Sourced
 from tokenworth.case.schema import Case
 from tokenworth.plan.figures import scaled_tier
+from tokenworth.replacing import problem_at, updated
 from tokenworth.schema import fields_of
 from tokenworth.words import rounded
 
@@ -53,7 +54,7 @@ def in_currency(case: Case, currency: str, rate: float | None = None) -> Case:
         "finance": _converted(case.finance, rate),
         "options": tuple(_converted_option(option, rate) for option in case.options),
     }
-    return relabelled.model_copy(update=update)
+    return updated(relabelled, update)
 
 
 def published_rate(source: str, target: str) -> Figure | None:
@@ -86,7 +87,7 @@ def _converted(section: Sourced, rate: float) -> Sourced:
         for key, origin in section.origins.items()
         if key in amounts and origin.value == getattr(section, key)
     }
-    return section.model_copy(update=amounts | ({"origins": section.origins | origins} if origins else {}))
+    return updated(section, amounts | ({"origins": section.origins | origins} if origins else {}))
 
 
 def _converted_option(option: Option, rate: float) -> Sourced:

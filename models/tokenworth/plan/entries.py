@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from tokenworth.case.edits import problem_at
 from tokenworth.case.options import Api, OnPremises, Rent
 from tokenworth.case.origins import Figure, Saved
 from tokenworth.case.schema import Case
 from tokenworth.catalog import ApiPrice, Catalog, GpuRate, System, system_power
 from tokenworth.errors import suggestion
 from tokenworth.plan.figures import TIER_PRICES, model_of
+from tokenworth.replacing import problem_at
 
 WHOLE_SERVER_GPUS = 8
 Row = TypeVar("Row")

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, TypeVar
 
-from tokenworth.case.edits import problem_at, with_option, with_value
+from tokenworth.case.edits import with_option, with_value
 from tokenworth.case.options import Api, Lease, OnPremises, Option, Own, Rent
 from tokenworth.case.origins import Figure, Sourced
 from tokenworth.case.schema import HOURS_PER_MONTH, Case, Demand, Finance, Workload
@@ -10,6 +10,8 @@ from tokenworth.errors import suggestion
 from tokenworth.plan.currency import in_currency, with_exchange_rates
 from tokenworth.plan.figures import amount, in_force
 from tokenworth.plan.questions import entry_of
+from tokenworth.replacing import problem_at, updated
+from tokenworth.schema import fields_of
 from tokenworth.words import rounded
 
 if TYPE_CHECKING:
@@ -30,8 +32,10 @@ def assumed(value: float | str, why: str) -> Figure:
 def with_figures(section: S, figures: dict[str, Figure]) -> S:
     """Writes each figure where the user can see and change it, and notes where it came from."""
     values = {key: figure.value for key, figure in figures.items()}
-    whole = {key: int(value) for key, value in values.items() if key.endswith("months")}
-    return section.model_copy(update=values | whole | {"origins": section.origins | figures})
+    whole = {
+        key: int(value) for key, value in values.items() if fields_of(type(section))[key].style == "whole"
+    }
+    return updated(section, values | whole | {"origins": section.origins | figures})
 
 
 def new_case(name: str, model: str | None, region: str | None, workloads: list[Workload]) -> Case:
@@ -179,6 +183,5 @@ def _without_write_off(case: Case, option: Own) -> Own:
         for key in ("write_off", "write_off_rate", "depreciation_months")
         if in_force(case, option, key).origin
     ]
-    kept = {key: getattr(option, key) for key in option.model_fields_set if key not in stale}
     origins = {key: each for key, each in option.origins.items() if key not in stale}
-    return Own.model_validate(kept | {"origins": origins})
+    return updated(option, dict.fromkeys(stale) | {"origins": origins})

@@ -8,7 +8,7 @@ from tokenworth.case.origins import Figure
 from tokenworth.case.schema import Workload
 from tokenworth.errors import InputError, suggestion
 from tokenworth.plan.starting import assumed, with_figures
-from tokenworth.validation import validated
+from tokenworth.replacing import updated
 
 Way = Literal["people", "bill", "output tokens", "total tokens"]
 
@@ -74,7 +74,7 @@ def with_volume(workload: Workload, use: Use, way: Way, amount: float) -> Worklo
 
 def from_people(workload: Workload, use: Use, people: float) -> Workload:
     if workload.requests_per_day is not None and workload.people is not None:
-        return validated(Workload, dict(workload.model_dump(exclude_unset=True), people=people))
+        return updated(workload, {"people": people})
     counted = _counted(workload, people=people)
     return with_figures(counted, {"requests_per_day": _typical(use, "requests_per_day")})
 
@@ -101,6 +101,5 @@ def _typical(use: Use, key: str) -> Figure:
 
 def _counted(workload: Workload, **volume: float) -> Workload:
     old = ("output_tokens_per_month", "people", "requests_per_day")
-    kept = {key: getattr(workload, key) for key in workload.model_fields_set if key not in old}
     origins = {key: origin for key, origin in workload.origins.items() if key not in old}
-    return validated(Workload, kept | volume | ({"origins": origins} if "origins" in kept else {}))
+    return updated(workload, dict.fromkeys(old) | volume | {"origins": origins})

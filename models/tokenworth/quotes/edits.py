@@ -2,28 +2,15 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any
 
-from tokenworth.case.edits import _replaced as replaced
-from tokenworth.errors import InputError, KeyPath
 from tokenworth.quotes.money import as_unit_price, to_minor_unit
 from tokenworth.quotes.schema import Conditions, Line, Party, Profile, Quote
-from tokenworth.validation import place_of
-
-C = TypeVar("C", bound=Conditions)
-
-
-def with_value(quote: C, path: KeyPath, value: object) -> C:
-    """Sets one value; None gives the key its default."""
-    try:
-        changed: C = replaced(quote, path, value)
-    except InputError as error:
-        raise InputError(error.problem, place=place_of(quote, error.path), path=error.path) from None
-    return changed
+from tokenworth.replacing import replaced
 
 
 def with_lines(quote: Quote, lines: Iterable[Line]) -> Quote:
-    return with_value(quote, ("lines",), tuple(lines))
+    return replaced(quote, ("lines",), tuple(lines))
 
 
 def with_line_moved(quote: Quote, index: int, to: int) -> Quote:
@@ -42,7 +29,7 @@ def with_customer(quote: Quote, name: str, known: Iterable[Party]) -> Quote:
     key, before = customer_key(name), customer_key(quote.customer.name)
     if key != before and (key in by_key or by_key.get(before) == quote.customer):
         quote = quote.model_copy(update={"customer": by_key.get(key, Party())})
-    return quote if key != before and key in by_key else with_value(quote, ("customer", "name"), name)
+    return quote if key != before and key in by_key else replaced(quote, ("customer", "name"), name)
 
 
 def with_profile(quote: Quote, before: Profile, after: Profile) -> Quote:

@@ -1,7 +1,6 @@
 """Opening and saving quote files."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,8 +9,8 @@ from tokenworth.errors import InputError
 from tokenworth.files import read_text, write_atomically
 from tokenworth.quotes.branding import EMBEDDED, embedded_logo
 from tokenworth.quotes.schema import FORMAT, Conditions, Offer, Profile, Quote
-from tokenworth.quotes.totals import problem_at
-from tokenworth.toml_files import MAX_MEGABYTES, read_toml, toml_text
+from tokenworth.replacing import problem_at
+from tokenworth.toml_files import MAX_MEGABYTES, read_toml, text_now_in, toml_text
 
 C = TypeVar("C", bound=Conditions)
 
@@ -45,10 +44,7 @@ def load_profile(path: Path | str) -> Profile:
 
 def save_quote(quote: Quote, path: Path | str) -> None:
     """The seller's own file: it holds costs and private notes. Comments in the file that it replaces stay."""
-    earlier = ""
-    with suppress(InputError):
-        earlier = read_text(Path(path), MAX_MEGABYTES)
-    write_atomically(Path(path), quote_text(quote, earlier).encode())
+    write_atomically(Path(path), quote_text(quote, text_now_in(Path(path))).encode())
 
 
 def quote_text(quote: Conditions, earlier: str = "") -> str:

@@ -10,7 +10,7 @@ from tokenworth.case.options import Api, Lease, OnPremises, Option, Own, Rent, S
 from tokenworth.case.schema import HOURS_PER_MONTH, Case
 from tokenworth.plan.figures import amount
 from tokenworth.quotes.schema import MONTHS_IN, Line, Quote, Role
-from tokenworth.quotes.totals import problem_at
+from tokenworth.replacing import problem_at
 
 TOKEN_PRICES: dict[Role, str] = {
     "input tokens": "input_price",

@@ -18,7 +18,8 @@ from tokenworth.quotes.money import amount as written
 from tokenworth.quotes.money import as_unit_price, exact
 from tokenworth.quotes.roles import Charge, QuotedFigures, by_role, names_option, unit_value
 from tokenworth.quotes.schema import MONTHS_IN, Quote
-from tokenworth.quotes.totals import Totals, net_amounts, problem_at
+from tokenworth.quotes.totals import Totals, net_amounts
+from tokenworth.replacing import problem_at
 
 SOURCE = "This quotation, after discounts and before tax"
 

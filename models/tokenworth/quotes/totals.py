@@ -6,10 +6,10 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import accumulate, groupby, pairwise
 
-from tokenworth.errors import InputError, KeyPath
+from tokenworth.errors import InputError
 from tokenworth.quotes.money import ONE, ZERO, amount, exact, to_minor_unit
 from tokenworth.quotes.schema import MAX_AMOUNT, MONTHS_IN, Billing, Conditions, LeaseTerms, Offer, OfferLine
-from tokenworth.validation import place_of
+from tokenworth.replacing import problem_at
 
 
 @dataclass(frozen=True)
@@ -101,10 +101,6 @@ class Totals:
     @property
     def mixed_rates(self) -> bool:
         return len({each.tax_rate for each in self.lines}) > 1
-
-
-def problem_at(offer: Conditions, path: KeyPath, problem: str) -> InputError:
-    return InputError(problem, place=place_of(offer, path), path=path)
 
 
 def totals_of(offer: Offer) -> Totals:
