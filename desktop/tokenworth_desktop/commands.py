@@ -91,7 +91,9 @@ class Commands:
         adding = menu.addMenu("&Add option")
         for kind, text in WAYS_TO_ADD.items():
             add(adding, text, partial(self._on_options, "add", kind), needs_case=True)
-        add(menu, "&Duplicate option", partial(self._on_options, "duplicate"), "Ctrl+D", needs_case=True)
+        add(
+            menu, "&Duplicate option", partial(self._on_options, "duplicate"), "Ctrl+Shift+D", needs_case=True
+        )
         add(menu, "Re&move option", partial(self._on_options, "remove"), needs_case=True)
 
     def _view(self) -> None:
@@ -107,9 +109,13 @@ class Commands:
 
     def _documents(self) -> None:
         menu, add = self._window.menuBar().addMenu("&Documents"), partial(self._add, needs_case=True)
-        add(menu, "Export &workbook…", "exporting:export_workbook", "Ctrl+E", short="Workbook…")
+        add(menu, "Export &workbook…", "exporting:export_workbook", "Ctrl+Shift+E", short="Workbook…")
         add(
-            menu, "Export &business case…", "exporting:export_business_case", "Ctrl+B", short="Business case…"
+            menu,
+            "Export &business case…",
+            "exporting:export_business_case",
+            "Ctrl+Shift+B",
+            short="Business case…",
         )
         searching = menu.addAction("&Include a catalog search in both")
         searching.setCheckable(True)
@@ -117,7 +123,13 @@ class Commands:
         searching.toggled.connect(lambda on: settings().setValue("documents_have_a_search", on))
         add(menu, "Bring back a changed wor&kbook…", "procurement:import_workbook_changes", needs_case=False)
         menu.addSeparator()
-        add(menu, "&Quote the selected option…", "quotes:quote_selected_option", "Ctrl+K", short="Quote…")
+        add(
+            menu,
+            "&Quote the selected option…",
+            "quotes:quote_selected_option",
+            "Ctrl+Shift+K",
+            short="Quote…",
+        )
         add(menu, "&New blank quote…", "quotes:new_quote", needs_case=False)
         add(menu, "Quote &register…", "quotes:open_register", "Ctrl+R", needs_case=False)
         add(menu, "&Seller profile…", "quotes:edit_seller_profile", needs_case=False)

@@ -40,6 +40,7 @@ class Session(QObject):
     """`comparison` is always the answer for the inputs on screen. If there is none, `problem` says why."""
 
     changed = Signal()
+    started = Signal()
     selection_changed = Signal()
     explain_requested = Signal(str)
 
@@ -82,9 +83,10 @@ class Session(QObject):
         """Another case altogether, with nothing to undo."""
         self._done, self._undone, self._typing_in, self.mistyped = [], [], None, {}
         self._work_out(case)
-        in_question = self.comparison and (self.comparison.challenger or self.comparison.best)
+        in_question = self.comparison and (self.comparison.machine_in_question or self.comparison.best)
         self.selected_option, self.selected_workload = in_question.index if in_question else 0, 0
         self.changed.emit()
+        self.started.emit()
 
     def apply(
         self, case: Case, label: str, *, on_undo: Action | None = None, on_redo: Action | None = None

@@ -1,5 +1,6 @@
 """The first minute: three questions, recent cases and the examples."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,7 @@ from tokenworth_desktop.widgets.worker import WorkBar, Worker
 
 _SEATS = "A subscription for each person"
 _FIRST_MODEL, _FIRST_REGION = "gpt-oss-120b", "United States"
+_NOT_TEXT = re.compile("image|audio|realtime|embed|tts|transcribe|whisper|moderation|rerank")
 _MOST_RECENT_SHOWN = 5
 
 
@@ -37,7 +39,7 @@ class StartPage(QWidget):
         super().__init__()
         self.volume = VolumeQuestion()
         self.today = ChoiceEdit("What you pay for today", _services, searchable=True, none="Nothing yet")
-        self.seat_price = NumberEdit("Price of a subscription", "price", unit="a person a month")
+        self.seat_price = NumberEdit("Price of a subscription", "price")
         self.model = ChoiceEdit("Model", open_models)
         self.region = ChoiceEdit("Country", lambda: as_choices(list(catalog().regions)))
         self.today.show_value(None)
@@ -117,12 +119,14 @@ class StartPage(QWidget):
             self._recent.addWidget(link)
         self._recent_heading.setVisible(bool(self._recent_links))
         self.volume.amount.setFocus()
+        self._refresh()
 
     def _refresh(self) -> None:
         self.seat_price.setVisible(self.today.value() == _SEATS)
-        self._currency.say(
-            "It sets the currency, the electricity price and the tax. Type amounts in that currency."
-        )
+        currency = catalog().regions[self.region.value()].currency
+        self._currency.say(f"It sets the electricity price, the tax and the currency: {currency}.")
+        self.volume.show_currency(currency)
+        self.seat_price.set_unit(f"{currency} a month")
         self._trouble.say("")
 
     def _compare(self) -> None:
@@ -163,7 +167,8 @@ class StartPage(QWidget):
 
 def _services() -> Choices:
     makers = ("openai", "anthropic", "google")
-    models = sorted(catalog().api_models(), key=lambda pair: (pair[0] not in makers, pair[0]))
+    models = [pair for pair in catalog().api_models() if not _NOT_TEXT.search(pair[1])]
+    models.sort(key=lambda pair: makers.index(pair[0]) if pair[0] in makers else len(makers))
     return [(_SEATS, _SEATS), *((f"{model} at {provider}", (provider, model)) for provider, model in models)]
 
 

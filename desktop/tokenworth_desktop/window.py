@@ -74,6 +74,10 @@ class MainWindow(QMainWindow):
                 "Open a case…": self.choose_and_open,
                 "Start from a usage export or other file…": self.import_file,
                 "Write a quote…": lambda: feature("quotes:new_quote")(self, self.session),
+                "Find an earlier quote…": lambda: feature("quotes:open_register")(self, self.session),
+                "Ask vendors for bids, and compare them": lambda: feature("manual:open_manual")(
+                    self, "procurement.md"
+                ),
                 "Read the guide": lambda: feature("manual:open_manual")(self),
             }
         )

@@ -23,8 +23,10 @@ def read_decimal(text: str, *, decimal_mark: str = ".", percent: bool = False) -
     cleaned = text.strip().replace("\u00a0", " ").replace("\u202f", " ")
     found = _TYPED.fullmatch(cleaned) if len(cleaned) <= MOST_CHARACTERS else None
     if not found or found["scale"].lower() not in _SCALES or not re.search(r"\d", found["digits"]):
-        example = "30%" if percent else f"1500 or 2{decimal_mark}5b"
-        raise InputError(f'"{cleaned[:MOST_CHARACTERS]}" is not a number. Type one such as {example}.')
+        example = "30%" if percent else f"36, 120k or 2{decimal_mark}5b"
+        raise InputError(
+            f'"{cleaned[:MOST_CHARACTERS]}" is not a number. Type one without a unit, such as {example}.'
+        )
     if found["percent"] and not percent:
         raise InputError(f'"{cleaned}" is a percentage, and this is not. Leave the % out.')
     power = int(found["power"] or 0) + _SCALES[found["scale"].lower()] - 2 * percent

@@ -48,7 +48,7 @@ def money(value: float, currency: str) -> str:
 
 def price(value: float, currency: str) -> str:
     """A unit price, which keeps its small digits: US$0.60, US$0.0312, US$4.25, US$123,500."""
-    if abs(value) >= 1000:
+    if abs(value) >= 1000 or (abs(value) >= 100 and value == round(value)):
         return money(value, currency)
     whole, _, decimals = f"{abs(value):,.{max(2, _decimals(value, 3))}f}".partition(".")
     return _signed(value, f"{symbol(currency)}{whole}.{decimals.rstrip('0').ljust(2, '0')}")
@@ -77,8 +77,8 @@ def compact_money(value: float, currency: str) -> str:
 
 
 def percent(share: float, digits: int = 2) -> str:
-    if share > 100:
-        return "over 10,000%"
+    if share > 10:
+        return "over 1,000%"
     return f"{number(share * 100, digits)}%" if abs(share) >= 5e-5 else "0%"
 
 

@@ -33,6 +33,16 @@ def test_every_crossing_of_the_configiq_audit():
     )
 
 
+def test_costs_that_run_side_by_side_give_their_first_crossings_exactly():
+    # Both cost the same for a token, in units of 4 and of 3: the smaller wins whenever it needs less in all.
+    comparison = compared(
+        rent(4, name="four", output_tps=4), rent(3, name="three", output_tps=3), baseline="four", months=1
+    )
+    ranges = winning_volumes(comparison, comparison["three"])
+    assert np.ravel(ranges[:3]) / (730 * 3600) == pytest.approx([0, 3, 4, 6, 8, 9])
+    assert len(ranges) < 3000
+
+
 def test_the_highest_price_by_hand():
     # 36 months of a 1,000 bill, less 200 a month of staff.
     comparison = compared(api(0, 1000), own(50000, running_cost=200))
@@ -85,7 +95,7 @@ def test_the_api_price_and_the_hourly_rate_at_which_the_answer_flips():
     assert found["api: prices"].below.value == pytest.approx(1000, rel=1e-6)
     assert found["rent: price"].below.value == pytest.approx(1000 / 730, rel=1e-6)
     assert found["own: price"].above.value == pytest.approx(1460 * 36, rel=1e-6)
-    assert found["own: price"].in_words("USD") == "rent wins above US$52,600 a unit."
+    assert found["own: price"].in_words("USD") == "rent wins above US$52,560 a unit."
     assert found["own: price"].leads == pytest.approx((1460 * 36 - 28800, 1460 * 36 - 43200))
 
 

@@ -8,6 +8,7 @@ from tokenworth.case.edits import with_value, with_values
 from tokenworth.case.examples import load_example
 from tokenworth.case.options import Api, Own, Rent
 from tokenworth.case.schema import Case, Demand, Finance, Workload
+from tokenworth.errors import InputError
 
 
 def small_case(seed):
@@ -99,6 +100,18 @@ def test_kinds_and_providers_can_be_ruled_out(busy_case):
     allowed = search(with_values(busy_case, rules)).comparison.candidates
     assert {each.kind for each in allowed} == {"rent"}
     assert not any(each.name.startswith("Vast") for each in allowed)
+
+
+@pytest.mark.parametrize("name", ["together", "Together AI"])
+def test_a_provider_is_barred_by_its_id_or_its_name(name):
+    report = search(with_value(load_example(), ("search", "without_providers"), [name]))
+    assert not report.comparison["Together API"].allowed
+
+
+@pytest.mark.parametrize(("key", "rule"), [("without_providers", ["Togehter"]), ("location", "Singapur")])
+def test_a_rule_that_would_bar_nothing_is_refused(key, rule):
+    with pytest.raises(InputError, match="catalog"):
+        search(with_value(load_example(), ("search", key), rule))
 
 
 def test_an_estimate_does_not_win_in_silence(busy_case):

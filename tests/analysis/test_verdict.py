@@ -1,10 +1,12 @@
 import pytest
 
-from ledger.small_cases import api, bill, busy, compared, lease, own, tokens
+from ledger.small_cases import api, bill, busy, compared, lease, own, rent, tokens
 from random_cases import random_case
 from tokenworth.analysis import compare
 from tokenworth.analysis.explain import explanation, reference
+from tokenworth.analysis.risk import risk
 from tokenworth.analysis.saving_split import saving_split
+from tokenworth.analysis.sensitivity import sensitivities
 from tokenworth.analysis.verdict import verdict
 from tokenworth.case.edits import with_value, with_values
 from tokenworth.case.examples import load_example
@@ -24,7 +26,7 @@ def test_the_sentence_for_a_purchase_that_loses():
     answer = verdict(compared(api(0, 1), own(50000), use=tokens(1e9), baseline="api"))
     assert answer.sentence == (
         "Don't buy. Stay with api. own would cost US$14,000 more over 3 years. "
-        "It wins above 1.39 billion output tokens a month."
+        "It beats api above 1.39 billion output tokens a month."
     )
 
 
@@ -35,6 +37,53 @@ def test_the_sentence_for_a_purchase_that_wins():
         == "Buy own. It costs US$24,000 less than api over 3 years and pays for itself in month 12."
     )
     assert [each.text for each in answer.figures] == ["US$12,000", "US$333.33", "333,000 tokens", "Month 12"]
+
+
+def test_a_break_even_is_not_called_a_win_if_a_third_option_is_cheaper_there():
+    # At 2.78 billion tokens the API and the purchase both cost 100,000; the rental costs 52,560.
+    comparison = compared(api(0, 1), own(100000), rent(2), use=tokens(1e9), baseline="api")
+    assert verdict(comparison).detail.endswith(
+        "above 2.78 billion output tokens a month, but by then rent is cheaper still."
+    )
+
+
+def test_a_purchase_that_is_only_ruled_out_is_not_called_a_bad_one():
+    text = said(compared(api(0, 1000), own(6000, allowed=False, reason="No server room")))
+    assert text.startswith("Use api.")
+    assert "Ruling out own (No server room) costs US$30,000." in text
+
+
+def test_a_baseline_that_falls_short_and_a_winner_with_no_room_are_named():
+    assert "own, which you use today, is not in" in said(
+        compared(api(0, 1), own(1, units=1), use=busy(800, 1e4), baseline="own")
+    )
+    assert "would fall short" in said(compared(api(0, 1), own(1, units=1), use=busy(700, 1e4)))
+    assert "would fall short" not in said(compared(api(0, 1), own(1, units=1), use=busy(500, 1e4)))
+
+
+def test_a_winner_outside_the_saved_rules_is_named():
+    assert "outside your search rules" in said(
+        compare(with_value(load_example(), ("search", "location"), "Singapore"))
+    )
+
+
+def test_the_volume_chart_is_shaded_by_the_winner():
+    # The API bills 1 a million. Owning costs 1,000 a month, so it wins from a billion tokens.
+    chart = charts.volume_chart(compared(api(0, 1), own(36000), use=tokens(5e8)))
+    assert [(each.label, each.end) for each in chart.spans] == [
+        ("api", pytest.approx(1e9, rel=0.01)),
+        ("own", chart.x.high),
+    ]
+    assert (chart.markers[0].x, chart.markers[0].y) == pytest.approx((5e8, 500))
+    assert chart.series[1].y[0] == pytest.approx(1000)
+
+
+def test_the_tornado_and_risk_bars_by_hand():
+    comparison = compared(api(0, 1000), own(6000))
+    volume = charts.tornado_chart(comparison, sensitivities(comparison)).bars[0]
+    assert (volume.label, volume.start, volume.mark, volume.end) == ("Volume", 12000, 30000, 48000)
+    bar = charts.risk_chart(comparison, risk(comparison)).bars[0]
+    assert (bar.label, bar.mark, bar.end) == ("own", pytest.approx(6000, rel=0.01), 6000)
 
 
 def test_a_close_call_is_named():
@@ -56,7 +105,7 @@ def test_costs_at_zero_are_listed():
 def test_a_ruled_out_option_is_never_recommended():
     comparison = compared(api(0, 1000, allowed=False, reason="Policy"), own(50000), baseline="api")
     assert verdict(comparison).sentence.endswith(
-        "US$14,000 more than api over 3 years, but that is ruled out."
+        "US$14,000 more than api over 3 years, but api is ruled out."
     )
 
 

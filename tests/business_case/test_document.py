@@ -50,7 +50,7 @@ def test_page_one_stands_alone():
         "Cost per million output tokens",
         "You are here",
         "What would change the answer",
-        "Today wins below US$667",
+        "Today wins below US$666.67",
     ):
         assert expected in page
 
@@ -158,7 +158,7 @@ def test_a_change_of_model_is_shown_apart_from_a_change_of_host():
     case = compared(*options, own(12_000, model="gpt-oss-120b"), baseline="Today").case
     pdf = business_case_pdf(case)
     assert "Quality is not compared" in first_page(pdf)
-    assert "Changing the model: Open US$500.00 US$18,000 US$18,000" in pdf_text(pdf)
+    assert "Changing the model: Open US$500 US$18,000 US$18,000" in pdf_text(pdf)
 
 
 @pytest.mark.parametrize("example", sorted((FOLDER / "examples").glob("*.toml")), ids=lambda path: path.stem)

@@ -86,6 +86,12 @@ def saved_path(tmp_path):
         ('name = "Box"', 'name = "Box"\nmodel = "gpt-os-120"', 'Did you mean "gpt-oss-120b"?'),
         ('name = "Box"', 'name = "API"', "is used twice"),
         ("format = 1", 'format = 1\ncurrency = "dollars"', "three-letter code"),
+        ("format = 1", 'format = 1\nregion = "Narnia"', '"Narnia" is not in the catalog'),
+        (
+            'kind = "api"',
+            'kind = "api"\nprovider = "togther"\nmodel = "gpt-oss-120b"',
+            'Did you mean "together"?',
+        ),
         ("format = 1", "format = 2", "newer Tokenworth"),
         ("[finance]", "[finance", "is not valid TOML"),
         ("[[workloads]]", "[workloads]", "double brackets"),
@@ -184,5 +190,5 @@ def test_a_typed_throughput_is_flagged_when_its_question_changes():
     saved = complete(parse_case(CASE))
     longer = compare(with_value(saved, ("workloads", 0, "input_tokens"), 8000.0))
     assert longer["Box"].throughput[0].output_tps == 9000
-    assert any("typed for another" in each.text for each in cautions(longer))
-    assert not any("typed for another" in each.text for each in cautions(compare(saved)))
+    assert any("was typed for" in each.text for each in cautions(longer))
+    assert not any("was typed for" in each.text for each in cautions(compare(saved)))

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import pytest
 
+from ledger.small_cases import api, compared, tokens
 from tokenworth.analysis import compare
-from tokenworth.case.edits import with_value
+from tokenworth.case.edits import with_value, with_values
 from tokenworth.case.examples import load_example
 from tokenworth.case.file import load_case, save_case
 from tokenworth.case.options import Api, Lease, Own, Rent
-from tokenworth.catalog import load_catalog
+from tokenworth.case.origins import Tier
+from tokenworth.catalog import ApiPrice, load_catalog
 from tokenworth.catalog.own import add_rows
 from tokenworth.plan import complete, refreshed
 from tokenworth.plan.editing import edited
@@ -120,3 +122,49 @@ def test_a_new_option_has_visible_starting_values(option, keys):
 def test_a_changed_starting_value_is_no_longer_an_assumption():
     case = with_value(load_example(), ("finance", "discount_rate"), 0.05)
     assert in_force(case, case.finance, "discount_rate").origin is None
+
+
+def test_a_typed_api_price_carries_the_cached_and_long_request_prices_with_it():
+    # The list has 3.00 in, 0.30 cached and 15.00 out, and past 200,000 tokens 6.00, 0.60 and 22.50.
+    tier = Tier(above=200000, input_price=6, cached_price=0.6, output_price=22.5)
+    add_rows(
+        [
+            ApiPrice(
+                provider="Host", model="m", input_price=3, cached_price=0.3, output_price=15, tiers=(tier,)
+            )
+        ]
+    )
+    third_of_list = api(1, 5, provider="Host", model="m")
+    for length, bill in ((1000, 0.5 * 1 + 0.5 * 0.1 + 5), (250000, 0.5 * 2 + 0.5 * 0.2 + 7.5)):
+        use = tokens(1e6, input_tokens=length, output_tokens=length, cached_share=0.5)
+        assert compared(third_of_list, use=use, months=1)["api"].present_cost == pytest.approx(bill)
+
+
+def test_no_rate_is_needed_for_a_catalog_price_that_is_typed_over():
+    case = with_values(
+        load_example("billion-tokens"), [(("currency",), "AED"), (("options", 0, "price"), 450000.0)]
+    )
+    case = with_values(case, [(("options", 1, "input_price"), 0.5), (("options", 1, "output_price"), 2.0)])
+    assert compare(case).case.exchange_rates == {}
+
+
+def test_another_system_does_not_inherit_what_was_typed_about_the_last():
+    case = with_values(
+        load_example(), [(("options", 0, "output_tps"), 2000.0), (("options", 0, "price"), 9.0)]
+    )
+    option = edited(case, ("options", 0, "system"), "NVIDIA DGX Spark (US)").options[0]
+    assert (option.output_tps, option.price, option.setup_cost) == (None, None, 210)
+
+
+def test_another_model_moves_an_api_to_a_provider_that_sells_it():
+    case = complete(
+        edited(with_value(load_example(), ("options", 2, "provider"), "cerebras"), ("model",), "Kimi-K2.5")
+    )
+    cheapest = load_catalog().api_prices("Kimi-K2.5")[0]
+    assert case.baseline == case.options[2].name == f"{cheapest.provider_name} API"
+
+
+def test_every_command_reports_a_refresh(saved, cli, tmp_path):
+    save_case(with_value(saved, ("demand", "min_user_tps"), 25.0), path := tmp_path / "case.toml")
+    run = cli("quote", path, tmp_path / "quote.toml", "--option", "DGX Station")
+    assert run.err.count("US$123,500 -> US$150,000") == 1

@@ -117,7 +117,7 @@ def test_new_turns_total_tokens_and_people_into_output(cli, tmp_path):
     [
         ((), "give the volume in one way"),
         (("--tokens", "lots"), "is not a number"),
-        (("--tokens", "1b", "--region", "Singapor"), 'Did you mean "Singapore"?'),
+        (("--tokens", "1b", "--region", "Singapor"), "Use Singapore, United States"),
         (("--tokens", "1b", "--model", "gpt-os-120b"), 'Did you mean "gpt-oss-120b"?'),
         (("--bill", "500"), "Say which API model"),
     ],

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLi
 
 from tokenworth.case.edits import with_value
 from tokenworth.case.examples import load_example
+from tokenworth.case.options import Seats
+from tokenworth.plan.starting import with_new_option
 from tokenworth_desktop.answer.panel import TABS
 from tokenworth_desktop.features import feature
 from tokenworth_desktop.widgets.chart_view import ChartView
@@ -172,7 +174,7 @@ def test_a_table_copies_as_numbers_and_names_as_text(window):
     type_into(window, "Name", "=1+1")
     copy(control(window, "Options over 3 years", QTableView))
     rows = {line.split("\t")[0]: line.split("\t") for line in QGuiApplication.clipboard().text().splitlines()}
-    assert float(rows["'=1+1"][3]) == pytest.approx(window.session.selected.present_cost)
+    assert float(rows["'=1+1"][4]) == pytest.approx(window.session.selected.present_cost)
 
 
 def test_a_chart_copies_as_a_picture(window):
@@ -233,3 +235,31 @@ def test_two_cases_side_by_side(window, user, tmp_path):
 def test_the_glossary_opens_offline(window):
     use_menu(window, "Help", "Glossary")
     assert "KV cache" in open_dialog(window).page.toPlainText()
+
+
+def test_a_purchase_is_not_recommended_without_word_of_a_cheaper_way(window, qtbot):
+    use_menu(window, "File", "Open an example", "How many tokens")
+    link = window.workspace.answer.summary._cheaper
+    qtbot.waitUntil(link.isVisible, timeout=30_000)
+    assert link.text().startswith("The catalog has a cheaper way")
+    type_into(window, "Output tokens", "1b")
+    assert not link.isVisible()
+
+
+def test_seats_follow_the_people_that_they_cover(window):
+    case = with_new_option(
+        load_example("small-team"), Seats(kind="seats", name="Seats", seats=20, seat_price=30)
+    )
+    window.session.apply(case, "Open")
+    type_into(window, "People", "900")
+    assert window.session.case.options[-1].seats == 900
+
+
+def test_a_long_verdict_is_never_squeezed(window, qtbot):
+    window.resize(1280, 660)
+    type_into(window, "Name", "A name that is long enough to wrap " * 5)
+    type_into(window, "Growth", "300")
+    qtbot.wait(50)
+    summary = window.workspace.answer.summary
+    for label in (summary.headline, summary.detail, summary.warnings):
+        assert label.height() >= label.heightForWidth(label.width())

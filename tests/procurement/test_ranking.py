@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from procurement.buying import buyers_case, three_bids
 from tokenworth.analysis import compare
+from tokenworth.case.edits import with_option, with_value, with_values
 from tokenworth.case.file import load_case, save_case
+from tokenworth.case.options import Seats
 from tokenworth.errors import InputError
 from tokenworth.importers.bids import Bid
 from tokenworth.importers.bids_ranking import rank_bids
@@ -143,3 +145,19 @@ def test_command_ranks_three_forms_and_adds_them_once(tmp_path, cli):
         assert "Cedar: C1 is not ranked. No support figure" in cli("bids", path, *files, "--add").out
     assert [each.name for each in load_case(path).options] == ["Today", "Ours", "Alder: A1", "Birch: B1"]
     assert "names no hardware" in cli("bids", path, *files, "--throughput", "8 x H200=1").err
+
+
+def test_a_buyer_on_subscriptions_pays_for_them_until_delivery():
+    case = with_option(buyers_case(), Seats(kind="seats", name="Seats", seats=800, seat_price=30))
+    ranking = rank_bids(with_value(case, ("baseline",), "Seats"), [replace(BIRCH, delivery_weeks=8.0)])
+    late = 2 * 24_000 + (100_000 + 3 * 6000) * 34 / 36 + 34 * 73
+    assert ranking.bids[0].result.present_cost == pytest.approx(late)
+    assert compare(ranking.added_to_case())["Birch: A1"].present_cost == pytest.approx(late)
+
+
+def test_lateness_does_not_pay_in_the_case_either():
+    cheap_api = with_values(
+        buyers_case(), [(("options", 0, key), 0.01) for key in ("input_price", "output_price")]
+    )
+    added = rank_bids(cheap_api, [replace(BIRCH, delivery_weeks=12.0)]).added_to_case()
+    assert compare(added)["Birch: A1"].present_cost == pytest.approx(ALDER_COST)

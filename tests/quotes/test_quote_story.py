@@ -9,12 +9,15 @@ from pdf_reading import layout_faults, pdf_text
 from random_cases import random_case
 from sample_quotes import CASE, line, quote, with_gst
 from tokenworth.analysis import compare
+from tokenworth.case.examples import load_example
 from tokenworth.case.file import case_text, parse_case
 from tokenworth.errors import InputError
 from tokenworth.exports.quote_documents import pdf_of
 from tokenworth.quotes.customer_copy import customer_copy
+from tokenworth.quotes.edits import with_typed
 from tokenworth.quotes.schema import Profile
 from tokenworth.quotes.starting import quote_for_option
+from tokenworth.quotes.story import story_of
 from tokenworth.quotes.totals import totals_of
 from tokenworth.quotes.winning import standing_of
 from tokenworth.replacing import replaced
@@ -156,3 +159,17 @@ def test_an_unclear_option_is_asked_for():
         customer_copy(quote(line(1), case_text=CASE + SECOND.format("Other", 5)))
     with pytest.raises(InputError, match='Did you mean "Station"'):
         customer_copy(quote(line(1), case_text=CASE, option="Staton"))
+
+
+def test_another_machines_price_is_not_taken_for_the_options():
+    spark = quote(line(9300, description="NVIDIA DGX Spark"), case_text=case_text(load_example()))
+    with pytest.raises(InputError, match="is another machine"):
+        story_of(spark, totals_of(spark))
+
+
+def test_support_follows_the_systems_quantity_and_assumed_prices_are_marked():
+    draft = with_typed(
+        quote_for_option(load_example(), "DGX Station", Profile()), ("lines", 0, "quantity"), Decimal(3)
+    )
+    assert {each.counts_as: each.quantity for each in draft.lines} == {"system": 3, "set-up": 1, "support": 3}
+    assert [each.counts_as for each in draft.lines if each.private_notes] == ["set-up", "support"]

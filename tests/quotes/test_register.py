@@ -54,7 +54,7 @@ def test_drafts_numbers_revisions_and_copies(register):
     register.issue(register.quote(copy), pdf_of, copy)
     for id, name, total in ((first, "Q-0001", 1000), (revision, "Q-0001 rev 2", 900), (copy, "Q-0002", 900)):
         text = pdf_text(register.pdf(id))
-        assert f"Number {name} Date" in text
+        assert f"Number {name} {'Replaces Q-0001 ' * ('rev' in name)}Date" in text
         assert f"Total SGD {total:,}.00" in text
         assert stored_values(registered_bytes(register, id, Path("a.xlsx")))["total"] == total
     assert [register.entry(id).status for id in (first, second, copy)] == ["superseded", "draft", "issued"]

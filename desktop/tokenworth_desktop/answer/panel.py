@@ -32,6 +32,7 @@ class AnswerPanel(QWidget):
             self.tabs.addTab(panel(column()), title)
         self.tabs.currentChanged.connect(self._build)
         self.setLayout(column(self.summary, self.tabs, spacing=10, margin=12, grow=self.tabs))
+        self.summary.tab_wanted.connect(self.open_tab)
         self._build(0)
 
     def open_tab(self, title: str) -> QWidget:

@@ -55,13 +55,13 @@ class _Range(QWidget):
         super().__init__()
         self._session, self._key, self._about, self._typing = session, key, about, False
         self._ends = [NumberEdit(f"{about.label}, {end}", "share") for end in ("low", "high")]
-        label = Label(f"{about.label} {'+' if about.unit == 'points' else '×'}")
+        label = Label(f"{about.label}, {'plus' if about.unit == 'points' else 'times'}")
         label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setToolTip(tip(about.help))
         self.setLayout(row(label, self._ends[0], Label("to", "muted"), self._ends[1], spacing=5, grow=label))
         for edit in self._ends:
             edit.setFixedWidth(self.fontMetrics().horizontalAdvance("-100%") + 20)
-            edit.setPlaceholderText("own" if key == "throughput" else "")
+            edit.setPlaceholderText("auto" if key == "throughput" else "")
             edit.textEdited.connect(self._take)
             edit.editingFinished.connect(session.end_typing)
         session.changed.connect(self._refresh)

@@ -84,7 +84,7 @@ class _Rules(QWidget):
         super().__init__()
         self._session = session
         self._kinds = {kind: FlagEdit(KIND_WORDS[kind]) for kind in _KINDS}
-        self._flags = {"spot": FlagEdit("Spot rates"), "directional": FlagEdit("Loose figures")}
+        self._flags = {"spot": FlagEdit("Spot rates"), "directional": FlagEdit("Unverified speeds")}
         self._location = ChoiceEdit(
             _ABOUT["location"].label,
             lambda: choices_for(session.case, ("search", "location")),

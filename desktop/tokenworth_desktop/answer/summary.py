@@ -1,26 +1,33 @@
 """The verdict and its four figures, or what stands in their way."""
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from tokenworth import words
 from tokenworth.analysis.verdict import KeyFigure, Verdict, verdict
 from tokenworth.errors import InputError
+from tokenworth.progress import Progress
 from tokenworth.validation import place_in_words
 from tokenworth_desktop import theme
 from tokenworth_desktop.features import feature
 from tokenworth_desktop.inputs.fields import sentence
 from tokenworth_desktop.session import RefreshNeeded, Session
-from tokenworth_desktop.widgets.labels import Label, Link, ShortLabel, tip
+from tokenworth_desktop.widgets.labels import Label, Link, ShortLabel, literal, tip
 from tokenworth_desktop.widgets.layouts import column, row
+from tokenworth_desktop.widgets.worker import Worker
 
 _LABELS = ("Cheapest", "Per million output tokens", "Break-even", "Payback")
-_MOST_CAUTIONS_SHOWN = 2
+_MOST_CAUTIONS_SHOWN = 3
+# The search waits until the typing has stopped.
+_SEARCH_PAUSE_MS = 900
 
 
 class Summary(QWidget):
     field_wanted = Signal(object)
+    tab_wanted = Signal(str)
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -34,16 +41,20 @@ class Summary(QWidget):
         self._first_note = ShortLabel("", "muted", 0.92)
         self._more, self._mend = Link("", self._toggle_notes), Link("", self._go_to_problem)
         self._notes_open = False
-        self.cards = [Card(session) for _ in _LABELS]
+        self.cards = [Card() for _ in _LABELS]
+        for card in self.cards:
+            card.clicked.connect(partial(self._explain, card))
+        self._cheaper = Link("", partial(self.tab_wanted.emit, "Find cheapest"))
+        self._searcher, self._pause = Worker(self), QTimer(self, singleShot=True, interval=_SEARCH_PAUSE_MS)
+        self._pause.timeout.connect(self._search)
         for label in (self.headline, self.detail):
             label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         notes = row(self._mend, self._first_note, self._all_notes, self._more)
         notes.setStretchFactor(self._first_note, 1)
         notes.setStretchFactor(self._all_notes, 1)
         notes.setAlignment(self._more, Qt.AlignmentFlag.AlignTop)
-        words_part = column(self.headline, self.detail, self.warnings, notes, spacing=2)
+        words_part = column(self.headline, self.detail, self.warnings, self._cheaper, notes, spacing=2)
         self.setLayout(column(words_part, row(*self.cards), spacing=6))
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         session.changed.connect(self._refresh)
         self._refresh()
 
@@ -51,6 +62,9 @@ class Summary(QWidget):
         comparison, problem = self._session.comparison, self._session.problem
         self.verdict = None
         self._show_figures([])
+        self._searcher.cancel()
+        self._cheaper.hide()
+        self._pause.start()
         if comparison:
             self.verdict = verdict(comparison)
             self.headline.say(self.verdict.headline, "text")
@@ -62,6 +76,33 @@ class Summary(QWidget):
             problem is not None and (bool(problem.path) or isinstance(problem, RefreshNeeded))
         )
         self._show_notes()
+
+    def _search(self) -> None:
+        """Nobody should sign for the best of three options without hearing of a cheaper one."""
+        comparison = self._session.comparison
+        if (
+            comparison
+            and comparison.best
+            and comparison.best.kind in ("own", "lease")
+            and comparison.case.model
+        ):
+
+            def work(progress: Progress) -> str:
+                from tokenworth.analysis.search import search
+
+                return search(comparison.case, progress).cheaper_way
+
+            self._searcher.start(work, self._show_cheaper, lambda error: None)
+
+    def _show_cheaper(self, sentence: str) -> None:
+        self._cheaper.setText(literal(f"{sentence}  ›"))
+        self._cheaper.setVisible(bool(sentence))
+
+    def _explain(self, card: "Card") -> None:
+        if card.figure.explain:
+            self._session.explain_requested.emit(card.figure.explain)
+        elif card.figure.label == "Break-even":
+            self.tab_wanted.emit("Break-even")
 
     def _show_problem(self, problem: InputError) -> None:
         stale = isinstance(problem, RefreshNeeded)
@@ -103,7 +144,7 @@ class Summary(QWidget):
 class Card(QAbstractButton):
     """A key figure. Pressing it explains the figure."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.figure = KeyFigure("", "", "")
         self._fonts = (theme.font(0.88), theme.font(1.55, bold=True), theme.font(0.88))
@@ -111,19 +152,13 @@ class Card(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._session = session
-        self.clicked.connect(self._explain)
-
-    def _explain(self) -> None:
-        if self.figure.explain:
-            self._session.explain_requested.emit(self.figure.explain)
 
     def show_figure(self, figure: KeyFigure) -> None:
         self.figure = figure
         self.setAccessibleName(f"{figure.label}: {figure.text}, {figure.caption}")
         self.setToolTip(
             tip(f"{figure.text}: {figure.caption}.\nClick to see how it is worked out.")
-            if figure.explain
+            if figure.caption
             else ""
         )
         self.update()
@@ -134,7 +169,7 @@ class Card(QAbstractButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         painter = QPainter(self)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        lit = self.figure.explain and (self.underMouse() or self.hasFocus())
+        lit = self.figure.caption and (self.underMouse() or self.hasFocus())
         painter.setPen(QPen(theme.colour("accent" if lit else "rule"), 1))
         painter.setBrush(theme.colour("surface"))
         painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)

@@ -87,4 +87,4 @@ def choices_for(case: Case, path: KeyPath) -> Choices:
 
 
 def choice_text(value: str) -> str:
-    return value[0].upper() + value[1:]
+    return value[0].upper() + value[1:].replace("_", " ")

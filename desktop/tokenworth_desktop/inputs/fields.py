@@ -24,7 +24,9 @@ from tokenworth_desktop.widgets.labels import Label, ShortLabel, tip
 
 Editor = TextEdit | ChoiceEdit | FlagEdit
 Locate = Callable[[], KeyPath]
-_CAPITALISED = ("write_off", "billing")
+_LONG_LISTS = ("model", "system", "rental")
+WAY_BACK = "Empty the field to go back to the catalog's figure."
+_CAPITALISED = ("write_off", "billing", "provider")
 
 
 class Field(QObject):
@@ -56,7 +58,12 @@ class Field(QObject):
                 if self.key == "model" and len(self.locate()) > 1
                 else LEFT_OUT.get(self.key, "")
             )
-            return ChoiceEdit(about.label, lambda: choices_for(self.session.case, self.locate()), none=none)
+            return ChoiceEdit(
+                about.label,
+                lambda: choices_for(self.session.case, self.locate()),
+                none=none,
+                searchable=self.key in _LONG_LISTS,
+            )
         return NumberEdit(about.label, about.style, unit=about.unit)
 
     def listen_to(self, editor: Editor) -> None:
@@ -118,7 +125,9 @@ class Field(QObject):
             )
             self.editor.setPlaceholderText(shown)
             if self.about.style in ("money", "price"):
-                self.editor.set_unit(f"{words.symbol(session.case.currency).strip()} {self.about.unit}")
+                self.editor.set_unit(
+                    f"{words.symbol(session.case.currency).strip()} {self.about.unit.removesuffix(' tokens')}"
+                )
         self.show_origin(value, origin)
 
     def owns(self, path: KeyPath) -> bool:
@@ -131,21 +140,27 @@ class Field(QObject):
             and isinstance(found.value, float)
             and found.origin.currency not in (None, self.session.case.currency)
         )
-        return words.rounded(float(found.value or 0), 6) if converted else found.value, found.origin
+        return words.rounded(
+            float(found.value or 0), 4 if self.about.style == "price" else 6
+        ) if converted else found.value, found.origin
 
     def show_value(self, value: Any) -> None:
         if isinstance(self.editor, ChoiceEdit):
             value = value_at(self.session.case, self.locate())
-            self.editor.show_value(value, choice_text(value) if self.key in _CAPITALISED else None)
+            plain = value and self.key in _CAPITALISED
+            self.editor.show_value(value, choice_text(value) if plain else None)
         else:
             self.editor.show_value(value)
 
     def show_origin(self, value: Any, origin: Figure | None) -> None:
         text, tone = origin_tag(origin)
+        saved = getattr(value_at(self.session.case, self.locate()[:-1]), "saved", None)
+        overrides = origin is None and value is not None and saved is not None and self.key in saved.figures
+        text = "yours" if overrides else text
         if text != self.tag.text():
             self.tag.setText(text)
             self.tag.set_tone(tone)
-        self.tag.setToolTip(tip(origin_in_words(origin)) if origin else "")
+        self.tag.setToolTip(tip(origin_in_words(origin)) if origin else WAY_BACK * overrides)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -185,7 +200,9 @@ def origin_tag(origin: Figure | None) -> tuple[str, theme.Tone]:
     if origin.assumption:
         return "assumed", "warning"
     if not origin.as_of:
-        return "yours" if origin.source.startswith("Your") else "catalog", "muted"
+        return "derived" if origin.source.startswith("From your") else "yours" if origin.source.startswith(
+            "Your"
+        ) else "catalog", "muted"
     from tokenworth.catalog.ages import is_stale
 
     return words.month_of(origin.as_of), "warning" if is_stale(origin.as_of) else "muted"

@@ -23,11 +23,19 @@ class InputsPanel(QWidget):
             "Finance, country and name", lambda: feature("inputs.finance:FinanceSection")(session)
         )
         self.finance.toggle.setFont(theme.font(1.08, bold=True))
-        sections = column(self.usage, self.options, self.finance, STRETCH, spacing=6, margin=10)
+        sections = column(self.usage, self.finance, self.options, STRETCH, spacing=6, margin=10)
         self._page = scrolling(sections, on_paper=False)
         self.setLayout(column(self._page))
         mend_tab_order(self.usage)
+        session.started.connect(self._start_afresh)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("Staff and other costs") * 3 + 22)
+
+    def _start_afresh(self) -> None:
+        for fold in self.findChildren(Fold):
+            fold.set_open(False)
+        if (focused := self.window().focusWidget()) and self.isAncestorOf(focused):
+            focused.clearFocus()
+        self._page.verticalScrollBar().setValue(0)
 
     def go_to(self, path: KeyPath) -> None:
         """Selects, unfolds and focuses the field at `path`."""

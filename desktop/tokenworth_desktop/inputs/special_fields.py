@@ -11,7 +11,7 @@ from tokenworth.case.schema import BAND_HOURS_PER_WEEK, BAND_NAMES
 from tokenworth.errors import InputError, KeyPath
 from tokenworth.plan.figures import typed_tps
 from tokenworth_desktop.inputs.choices import PATTERNS
-from tokenworth_desktop.inputs.fields import Editor, Field
+from tokenworth_desktop.inputs.fields import WAY_BACK, Editor, Field
 from tokenworth_desktop.widgets.editors import ChoiceEdit, NumberEdit
 from tokenworth_desktop.widgets.labels import Label, tip
 from tokenworth_desktop.widgets.layouts import column, panel, row
@@ -108,10 +108,10 @@ class ThroughputField(Field):
         )
 
     def show_origin(self, value: Any, origin: Figure | None) -> None:
-        basis = str(origin.value) if origin else ""
+        basis = str(origin.value) if origin else "yours" * (value is not None)
         self.tag.setText("no fit" if basis == "does not fit" else basis)
-        self.tag.set_tone("muted" if basis in ("measured", "interpolated") else "warning")
-        self.tag.setToolTip(tip(origin.source if origin else ""))
+        self.tag.set_tone("muted" if basis in ("measured", "interpolated", "yours") else "warning")
+        self.tag.setToolTip(tip(origin.source if origin else WAY_BACK))
 
 
 class ExchangeRateField(Field):

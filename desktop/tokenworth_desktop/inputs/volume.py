@@ -44,6 +44,9 @@ class VolumeQuestion(QWidget):
     def monthly_bill(self) -> float | None:
         return self._figure() if self.way.value() == "bill" else None
 
+    def show_currency(self, currency: str) -> None:
+        self.amount.set_unit(currency if self.way.value() == "bill" else "")
+
     def workload(self) -> Workload:
         """For a bill the volume is still to be worked out from the API's prices."""
         return self._with(self._figure())

@@ -31,7 +31,7 @@ class VolumeDialog(Dialog):
         self._api.show_value(
             session.case.baseline if session.case.baseline in self._apis else next(iter(self._apis), None)
         )
-        self._paid_to = panel(row(Label(f"In {session.case.currency}, paid to"), self._api, grow=self._api))
+        self._paid_to = panel(row(Label("Paid to"), self._api, grow=self._api))
         self._trouble = Label("", "error", wrap=True)
         title = heading("What is it used for, and how much?")
         self.lay_out(title, self.question, self._paid_to, self._trouble, STRETCH, ok="Use this volume")
@@ -41,6 +41,7 @@ class VolumeDialog(Dialog):
 
     def _refresh(self) -> None:
         self._paid_to.setVisible(self.question.way.value() == "bill")
+        self.question.show_currency(self._session.case.currency)
         self._trouble.say("")
 
     def accept(self) -> None:

@@ -6,9 +6,9 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from tokenworth.errors import InputError, KeyPath
+from tokenworth.quotes.edits import with_typed
 from tokenworth.quotes.schema import Conditions, Quote
 from tokenworth.quotes.totals import Totals, totals_of
-from tokenworth.replacing import replaced
 
 C = TypeVar("C", bound=Conditions)
 
@@ -53,7 +53,7 @@ class Editable(QObject, Generic[C]):
         carrying_on = self.typing_in == path
         before = self._done[-1] if carrying_on else self.value
         try:
-            edited = how(before, value) if how else replaced(before, path, value)
+            edited = how(before, value) if how else with_typed(before, path, value)
         except InputError as error:
             self.mistype(path, error.problem)
             return

@@ -14,6 +14,9 @@ from tokenworth.quotes.edits import with_lines
 from tokenworth.quotes.entries import Entry
 from tokenworth.quotes.file import check_parties
 from tokenworth.quotes.schema import Line, Quote
+from tokenworth.quotes.starting import ASSUMED_PRICE
+from tokenworth.quotes.winning import verdict_for_customer
+from tokenworth.words import listed
 from tokenworth_desktop.quotes import outputs, preview
 from tokenworth_desktop.quotes.draft import Draft
 from tokenworth_desktop.quotes.editor_pages import EditorPages
@@ -98,7 +101,7 @@ class QuoteEditor(QMainWindow):
         self._revising = add(menu, "Re&vise", self._revise)
         menu.addSeparator()
         add(menu, "Save the P&DF…", self._save_pdf, _Key.Save)
-        add(menu, "Save the &workbook…", self._save_workbook, "Ctrl+E")
+        add(menu, "Save the &workbook…", self._save_workbook, "Ctrl+Shift+E")
         add(menu, "&Print…", self._print, _Key.Print)
         add(menu, "Save a private quote &file…", lambda: outputs.save_for_seller(self, self.draft.value))
         menu.addSeparator()
@@ -224,7 +227,11 @@ class QuoteEditor(QMainWindow):
         leading = self.draft.totals.leading
         total = f"{wording.total_label(quote, leading)}: {money.amount(leading.total, quote.currency)}"
         facts = [total, *wording.further_charges(quote, self.draft.totals)]
-        attached = " The business case is attached." if quote.case_text and quote.attach_case else ""
+        attached = ""
+        if quote.case_text and quote.attach_case:
+            attached = f'\n\nThe attached business case tells the customer: "{verdict_for_customer(quote)}"'
+        if assumed := [line.description for line in quote.lines if line.private_notes == ASSUMED_PRICE]:
+            attached += f"\n\nCheck these prices, which began as the case's assumptions: {listed(assumed)}."
         detail = f"{' '.join(facts)}.{attached}\n\nIt gets its number now, and can then be revised but not changed."
         return bool(dialogs.ask(self, f"Issue this quote to {quote.customer.name}?", detail, "Issue"))
 

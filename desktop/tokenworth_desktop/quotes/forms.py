@@ -4,6 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from tokenworth.plan.currency import published_rate
 from tokenworth.quotes import money
 from tokenworth.quotes.edits import in_currency
 from tokenworth.quotes.schema import LeaseTerms, Quote
@@ -129,7 +130,8 @@ class _CurrencyChoice(Field):
         rate, convert, keep = todays_rate(quote.currency, new), "Convert the prices", "Keep the same figures"
         answer: str | None = keep
         if any(line.unit_price for line in quote.lines):
-            known = f"The latest published rate is 1 {quote.currency} = {rate} {new}."
+            published = published_rate(quote.currency, new)
+            known = f"The rate of {published and published.as_of} is 1 {quote.currency} = {rate} {new}."
             self._asking = True
             answer = dialogs.ask(
                 self.editor, f"Change the quote to {new}?", known if rate else "No exchange rate is published for it.",

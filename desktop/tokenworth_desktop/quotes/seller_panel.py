@@ -35,7 +35,7 @@ class TotalBar(QWidget):
         self.label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.total.setAccessibleName("Total")
         share, amount = self._boxes
-        labels = Label("Overall discount", "muted"), Label("and", "muted")
+        labels = Label("Overall discount", "muted"), Label("plus", "muted")
         self.setLayout(row(labels[0], share, labels[1], amount, self.label, self.total, grow=self.label))
         draft.changed.connect(self._refresh)
         self._refresh()
@@ -57,7 +57,7 @@ class SellerPanel(QGroupBox):
         self._draft, self._selected_line = draft, selected_line
         self.margin = Label(wrap=True)
         self._target = NumberEdit("Margin to price to", "share", exact=True)
-        self._target.setPlaceholderText("Percent")
+        self._target.setPlaceholderText("Margin")
         self._target.setFixedWidth(68)
         self._target.returnPressed.connect(self._price)
         self._pricing = QPushButton("&Price to")
@@ -106,9 +106,9 @@ class SellerPanel(QGroupBox):
             for name, share in (("Margin", whole.margin), ("Markup", whole.markup))
             if share is not None
         ]
-        notes = [f"Without {words.plural(len(margins.without_cost), 'line')} of unknown cost."] * bool(
-            margins.without_cost
-        )
+        notes = [
+            f"It leaves out {words.plural(len(margins.without_cost), 'line')} with no cost typed."
+        ] * bool(margins.without_cost)
         if any(each.periods and each.lines[0].index in margins.by_line for each in totals.charges):
             notes.append("Recurring lines count over their term.")
         self.margin.say(

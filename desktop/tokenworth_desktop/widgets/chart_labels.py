@@ -40,7 +40,9 @@ def label_lines(canvas: Canvas, chart: LineChart, x: Scale, y: Scale) -> None:
     plot, line = canvas.plot, canvas.metrics.height()
     named = [each for each in chart.series if each.label and len(each.x)]
     ends = [canvas.point(1, min(max(y.along(each.y[-1]), 0), 1)).y() for each in named]
-    for each, centre in zip(named, spread_apart(ends, line, plot.top(), plot.bottom()), strict=True):
+    for each, centre in zip(
+        named, spread_apart(ends, line, plot.top(), plot.bottom() + line / 2), strict=True
+    ):
         box = QRectF(plot.right() + 8, centre - line / 2, canvas.whole.right() - plot.right() - 10, line)
         arrow = " ↑" if y.along(each.y[-1]) > 1.001 else ""
         canvas.write(box, each.label + arrow, theme.series_colour(each.colour))
@@ -66,7 +68,7 @@ def _free_place(canvas: Canvas, point: QPointF, width: float, taken: list[QRectF
     line = canvas.metrics.height()
     places = [
         QRectF(point.x() + across, point.y() + down, width, line)
-        for down in (-line - 4, 5, -2 * line - 4, line + 5)
+        for down in (-line - 4, 5, -2 * line - 4, line + 5, -3 * line - 4, 2 * line + 5, 3 * line + 5)
         for across in (8, -width - 8)
     ]
     free = (each for each in places if canvas.plot.contains(each) and not any(map(each.intersects, taken)))

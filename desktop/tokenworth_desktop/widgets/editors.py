@@ -197,8 +197,13 @@ class ChoiceEdit(QComboBox):
         edit.editingFinished.connect(self._settle)
 
     def _settle(self) -> None:
-        """Text that names a choice picks it. Other text gives way, so the box never shows what is not in force."""
-        self._picked(self.findText(self.currentText().strip(), Qt.MatchFlag.MatchFixedString))
+        """Text that fits one choice picks it. Other text gives way, so the box never shows what is not in force."""
+        typed = self.currentText().strip().casefold()
+        texts = [text.casefold() for text, _ in self._listed]
+        for fits in (typed.__eq__, lambda text: text.startswith(f"{typed} "), lambda text: typed in text):
+            if len(found := [position for position, text in enumerate(texts) if fits(text)]) == 1:
+                self._picked(found[0])
+                break
         self.show_value(self._value)
 
 

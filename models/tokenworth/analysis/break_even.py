@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tokenworth.analysis.comparison import Comparison, Result, cheapest
 from tokenworth.analysis.scenarios import present_costs, times, volume_inputs
@@ -14,6 +15,7 @@ from tokenworth.progress import Progress, unwatched
 
 # First-month output tokens; the end is None if the range stays open.
 Volumes = list[tuple[float, float | None]]
+Flags = NDArray[np.bool_]
 MOST_TOKENS = 1e15
 _PRICE_KEYS = {
     "own": ("price",),
@@ -30,13 +32,13 @@ class Effort:
 
     narrowest: float
     precision: float
-    most_stretches: int
+    most_splits: int
 
 
-EXACT = Effort(narrowest=1e-6, precision=1e-12, most_stretches=600)
-FOR_READING = Effort(narrowest=2e-3, precision=1e-4, most_stretches=60)
+EXACT = Effort(narrowest=1e-6, precision=1e-12, most_splits=2000)
+FOR_READING = Effort(narrowest=2e-3, precision=1e-4, most_splits=400)
 # Enough for a sentence with three digits, and quick enough to follow typing.
-AT_A_GLANCE = Effort(narrowest=2e-2, precision=3e-4, most_stretches=12)
+AT_A_GLANCE = Effort(narrowest=2e-2, precision=3e-4, most_splits=100)
 
 
 @dataclass(frozen=True)
@@ -108,35 +110,54 @@ def winning_volumes(comparison: Comparison, result: Result, effort: Effort = EXA
     grid = np.union1d(np.geomspace(1, max(MOST_TOKENS, today * 1000), 61), [today])
     volumes, wins = _mapped(costs_at, grid, effort)
     edges = np.flatnonzero(np.diff(wins))
-    starts = [0.0] * int(wins[0]) + [float(volumes[edge + 1]) for edge in edges if wins[edge + 1]]
-    ends: list[float | None] = [float(volumes[edge]) for edge in edges if wins[edge]]
-    return list(zip(starts, ends + [None] * int(wins[-1]), strict=True))
+    below, above = _narrowed(costs_at, volumes[edges], volumes[edges + 1], wins[edges], effort.precision)
+    starts = [0.0] * int(wins[0]) + above[~wins[edges]].tolist()
+    return list(zip(starts, below[wins[edges]].tolist() + [None] * int(wins[-1]), strict=True))
 
 
-def _mapped(costs_at: Callable[[Floats], Floats], volumes: Floats, effort: Effort) -> tuple[Floats, Floats]:
-    """Splits each stretch until its winner is certain.
+def _wins(costs: Floats) -> Flags:
+    own, other = costs
+    wins: Flags = own < other * (1 - 1e-13)
+    return wins
+
+
+def _inside(low: Floats, high: Floats) -> Floats:
+    """Seven points in each stretch, a row for each."""
+    return low[:, None] * (high / low)[:, None] ** (np.arange(1, 8) / 8)
+
+
+def _mapped(costs_at: Callable[[Floats], Floats], volumes: Floats, effort: Effort) -> tuple[Floats, Flags]:
+    """Splits each stretch until its winner is certain, or the effort is spent; the lowest volumes go first.
 
     Neither cost falls as the volume grows. So if one option at the top of a stretch is still cheaper than
     the other at the bottom, it is cheaper throughout.
     """
-    costs = costs_at(volumes)
-    inside = np.arange(1, 8) / 8
+    costs, splits_left = costs_at(volumes), effort.most_splits
     while True:
-        own, other = costs
-        wins = own < other * (1 - 1e-13)
-        width = volumes[1:] / volumes[:-1] - 1
-        crossing = np.flatnonzero((wins[1:] != wins[:-1]) & (width > effort.precision))
-        certain = np.where(wins[1:], own[1:] < other[:-1], other[1:] <= own[:-1])
-        doubtful = np.flatnonzero(~certain & (wins[1:] == wins[:-1]) & (width > effort.narrowest))
-        if len(doubtful) > effort.most_stretches:
-            # Two costs that run side by side: look only where the first steps are, and only coarsely.
-            doubtful = doubtful[width[doubtful] > effort.narrowest**0.5][: effort.most_stretches]
-        split = np.concatenate([crossing[: effort.most_stretches], doubtful])
+        (own, other), wins = costs, _wins(costs)
+        certain = np.where(wins[1:], own[1:] < other[:-1], other[1:] <= own[:-1]) & (wins[1:] == wins[:-1])
+        split = np.flatnonzero(~certain & (volumes[1:] > volumes[:-1] * (1 + effort.narrowest)))
+        # Half at most, so that there is effort left to go deeper where the first unit steps are.
+        split = split[: splits_left // 2]
         if not len(split):
-            return volumes, wins.astype(float)
-        added = (volumes[split, None] * (1 + width[split, None]) ** inside).ravel()
+            return volumes, wins
+        splits_left -= len(split)
+        added = _inside(volumes[split], volumes[split + 1]).ravel()
         volumes, order = np.unique(np.concatenate([volumes, added]), return_index=True)
         costs = np.concatenate([costs, costs_at(added)], axis=1)[:, order]
+
+
+def _narrowed(
+    costs_at: Callable[[Floats], Floats], low: Floats, high: Floats, wins_low: Flags, precision: float
+) -> tuple[Floats, Floats]:
+    """Closes in on one change of winner in each stretch."""
+    while (high > low * (1 + precision)).any():
+        inside = _inside(low, high)
+        changed = _wins(costs_at(inside.ravel())).reshape(inside.shape) != wins_low[:, None]
+        first = np.column_stack([changed, np.ones(len(low), bool)]).argmax(axis=1)
+        points, rows = np.column_stack([low, inside, high]), np.arange(len(low))
+        low, high = points[rows, first], points[rows, first + 1]
+    return low, high
 
 
 def monthly_costs(comparison: Comparison, volumes: Floats) -> Floats:

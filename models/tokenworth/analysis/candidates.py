@@ -1,18 +1,20 @@
 """The catalog as options for one case, and the user's rules about them."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tokenworth.case.edits import free_name
 from tokenworth.case.options import KIND_WORDS, KINDS, Api, Machine, OnPremises, Option, Rent
 from tokenworth.case.schema import Case, Search
 from tokenworth.catalog import ApiPrice, Catalog, GpuRate, System, load_catalog
-from tokenworth.errors import InputError
+from tokenworth.errors import InputError, suggestion
 from tokenworth.plan.checks import check_figures, check_workloads
 from tokenworth.plan.completion import Filler
 from tokenworth.plan.currency import with_exchange_rates
 from tokenworth.plan.figures import in_force, model_of
 from tokenworth.plan.questions import entry_of
+from tokenworth.plan.regions import region_named
 from tokenworth.plan.starting import assumed, with_figures, with_starting_values
 from tokenworth.progress import Progress
 from tokenworth.replacing import problem_at
@@ -29,7 +31,7 @@ _SHARED_TERMS = (
 @dataclass(frozen=True)
 class Candidate:
     option: Option
-    provider: str
+    provider: tuple[str, ...]  # its name, and any id; empty for an option typed by hand
     country: str | None
     overflow: "Candidate | None" = None
 
@@ -83,7 +85,7 @@ def candidates(case: Case, progress: Progress) -> tuple[list[Candidate], list[Le
     model, catalog, filler = chosen_model(case), load_catalog(), Filler()
     filler.check_model(case, model, ("model",))
     rows = [row for kind in _SEARCHED for row in offers_for(kind, model)]
-    found = [_placed(each, _row_of(case, each, catalog)) for each in case.options]
+    found = _own_options(case, catalog)
     present = {(each.kind, entry_of(case, each)) for each in case.options if model_of(case, each) == model}
     left_out = []
     for done, row in enumerate(rows):
@@ -114,8 +116,8 @@ def ruled_out(rules: Search, candidate: Candidate) -> str:
     """The rule that bars a candidate, in words; empty if none does."""
     if candidate.option.kind in rules.without_kinds:
         return f"You ruled out this kind: {KIND_WORDS[candidate.option.kind]}."
-    if candidate.provider.casefold() in (name.casefold() for name in rules.without_providers):
-        return f"You ruled out {candidate.provider}."
+    if any(_means(typed, name) for typed in rules.without_providers for name in candidate.provider):
+        return f"You ruled out {candidate.provider[0]}."
     on_premises = isinstance(candidate.option, OnPremises)
     if (
         rules.location
@@ -131,14 +133,58 @@ def ruled_out(rules: Search, candidate: Candidate) -> str:
     return f"Its overflow is ruled out. {reason}" if reason else ""
 
 
+def rule_broken_by(case: Case, option: Option) -> str:
+    """For one of the case's own options."""
+    return ruled_out(
+        case.search, next(each for each in _own_options(case, load_catalog()) if each.option is option)
+    )
+
+
+def checked_rules(case: Case) -> Search:
+    """A rule that matched nothing would let through what it was meant to bar."""
+    catalog, rules = load_catalog(), case.search
+    if rules.without_providers:
+        rows: list[Row] = [*catalog.systems.values(), *catalog.gpu_rates.values(), *catalog.all_api_prices()]
+        known = {name for row in rows for name in _provider_names(row)}
+        for typed in rules.without_providers:
+            if not any(_means(typed, name) for name in known):
+                mend = suggestion(typed, known) or " Check the name."
+                raise problem_at(
+                    case, ("search", "without_providers"), f'"{typed}" is no provider in the catalog.{mend}'
+                )
+    countries = {rate.country for rate in catalog.gpu_rates.values()}
+    if rules.location is None or rules.location in countries:
+        return rules
+    return rules.model_copy(
+        update={"location": region_named(case, rules.location, ("search", "location")).name}
+    )
+
+
+def _means(typed: str, provider: str) -> bool:
+    """A name's first words are enough, so that "Together" also bars "Together AI"."""
+    wanted, whole = (re.findall(r"[^\W_]+", each.casefold()) for each in (typed, provider))
+    return bool(wanted) and whole[: len(wanted)] == wanted
+
+
+def _provider_names(row: Row) -> tuple[str, ...]:
+    return (provider_of(row), row.provider) if isinstance(row, ApiPrice) else (provider_of(row),)
+
+
 def provider_of(row: Row) -> str:
     if isinstance(row, System):
         return row.vendor or ""
     return (row.provider or "") if isinstance(row, GpuRate) else row.provider_name
 
 
+def _own_options(case: Case, catalog: Catalog) -> list[Candidate]:
+    placed = {each.name: _placed(each, _row_of(case, each, catalog)) for each in case.options}
+    return [
+        replace(each, overflow=placed.get(getattr(each.option, "overflow", ""))) for each in placed.values()
+    ]
+
+
 def _placed(option: Option, row: Row | None) -> Candidate:
-    return Candidate(option, provider_of(row) if row else "", getattr(row, "country", None))
+    return Candidate(option, _provider_names(row) if row else (), getattr(row, "country", None))
 
 
 def _row_of(case: Case, option: Option, catalog: Catalog) -> Row | None:

@@ -1,20 +1,22 @@
 """What a reader should know before acting on the verdict."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from tokenworth import words
-from tokenworth.analysis.comparison import Comparison, Result
+from tokenworth.analysis.comparison import Comparison, Result, cheapest
 from tokenworth.analysis.saving_split import QUALITY_NOTE, saving_split
-from tokenworth.analysis.scenarios import present_costs
-from tokenworth.case.options import Api, Machine, OnPremises
+from tokenworth.analysis.scenarios import present_costs, times, volume_inputs
+from tokenworth.case.options import Machine, OnPremises
 from tokenworth.plan.figures import amount, in_force
 from tokenworth.plan.questions import typed_for_another_question
 
 # A lead smaller than this share of the winner's cost is within what the inputs can tell.
 CLOSE_CALL = 0.05
+_LITTLE_ROOM = 0.2
 _MACHINE_COSTS = {"running_cost": "staff", "setup_cost": "set-up"}
 _PREMISES_COSTS = {"support_rate": "support", "running_cost_per_unit": "rack space and licences"}
 
@@ -32,15 +34,28 @@ def cautions(comparison: Comparison) -> list[Caution]:
     if comparison.best is None:
         return []
     serious = (
+        _baseline_replaced,
+        _breaks_a_rule,
+        _cheaper_but_ruled_out,
         _close_call,
+        _no_room_to_grow,
         throughput_doubt,
         _closing_value,
         _steep_growth,
         _other_model,
+        _seats_for_other_people,
         _old_throughput,
         _ruled_out_overflow,
     )
-    lesser = (_falls_behind_again, _commitment, _old_prices, _assumed_drift, _costs_at_zero)
+    lesser = (
+        _falls_behind_again,
+        _commitment,
+        _old_prices,
+        _todays_bill,
+        _assumed_drift,
+        _picked_for_the_user,
+        _costs_at_zero,
+    )
     return [
         Caution(text, check in serious)
         for check in (*serious, *lesser)
@@ -87,6 +102,35 @@ def throughput_doubt(comparison: Comparison, best: Result) -> Iterator[str]:
         )
 
 
+def _baseline_replaced(comparison: Comparison, best: Result) -> Iterator[str]:
+    named = comparison.case.baseline
+    if named is not None and not comparison[named].feasible:
+        yield f"{named}, which you use today, is not in the comparison. {comparison[named].obstacle}"
+
+
+def _breaks_a_rule(comparison: Comparison, best: Result) -> Iterator[str]:
+    rules = comparison.case.search
+    if rules.location or rules.without_kinds or rules.without_providers:
+        from tokenworth.analysis.candidates import rule_broken_by
+
+        if broken := rule_broken_by(comparison.case, best.option):
+            yield f"{best.name} is outside your search rules. {broken}"
+
+
+def _cheaper_but_ruled_out(comparison: Comparison, best: Result) -> Iterator[str]:
+    barred = cheapest(each for each in comparison.options if not each.allowed)
+    if barred and barred.present_cost < best.present_cost - 0.5:
+        why = f" ({barred.option.reason})" if barred.option.reason else ""
+        yield f"Ruling out {barred.name}{why} costs {_about(comparison, best.present_cost - barred.present_cost)}."
+
+
+def _no_room_to_grow(comparison: Comparison, best: Result) -> Iterator[str]:
+    if isinstance(best.option, OnPremises) and best.option.units and not best.option.overflow:
+        more = times(volume_inputs(comparison.ledger), np.array([1 + _LITTLE_ROOM]))
+        if np.isinf(present_costs(comparison.ledger, more, [best.index])).any():
+            yield f"With {words.percent(_LITTLE_ROOM)} more demand, {best.name} would fall short. It has no overflow."
+
+
 def _close_call(comparison: Comparison, best: Result) -> Iterator[str]:
     rival = comparison.runner_up
     if rival and (lead := rival.present_cost - best.present_cost) <= CLOSE_CALL * abs(best.present_cost):
@@ -116,27 +160,42 @@ def _other_model(comparison: Comparison, best: Result) -> Iterator[str]:
         yield f"{split.model} is not the model that you use today. {QUALITY_NOTE}"
         return
     model, hosting = (
-        f"{'saves' if part >= 0 else 'costs'} {_about(comparison, abs(part))}"
+        f"saves {_about(comparison, part)}" if part >= 0 else f"adds {_about(comparison, -part)} to the cost"
         for part in (split.from_model, split.from_hosting)
     )
     yield (
-        f"Changing the model to {split.model} {model} by itself, at {split.open_api.name}'s price; "
-        f"running it on {split.target.name} then {hosting}. {QUALITY_NOTE}"
+        f"Changing the model to {split.model} {model}, at the price of {split.open_api.name}; "
+        f"running it on {split.target.name} instead {hosting}. {QUALITY_NOTE}"
     )
+
+
+def _seats_for_other_people(comparison: Comparison, best: Result) -> Iterator[str]:
+    headcounts = [each.people for each in comparison.case.workloads if each.people]
+    for result in comparison.options:
+        seats = getattr(result.option, "seats", None)
+        if seats and headcounts and seats < max(headcounts):
+            yield f"{result.name} has {words.number(seats)} seats for {words.number(max(headcounts))} people."
 
 
 def _old_throughput(comparison: Comparison, best: Result) -> Iterator[str]:
     for result in comparison.options:
         if isinstance(result.option, Machine) and typed_for_another_question(comparison.case, result.option):
             yield (
-                f"The throughput of {result.name} was typed for another model, request length or answer speed. "
-                "Check that it still holds."
+                f"The throughput of {result.name} was typed for other hardware, or another model, "
+                "request length or answer speed. Check that it still holds."
             )
 
 
 def _ruled_out_overflow(comparison: Comparison, best: Result) -> Iterator[str]:
     overflow = best.option.overflow if isinstance(best.option, OnPremises) else None
-    if overflow and not comparison[overflow].allowed:
+    today = comparison.baseline
+    # One that costs what today's service does only stands for carrying on until a delivery.
+    if (
+        overflow
+        and today
+        and not comparison[overflow].allowed
+        and not (today.allowed and math.isclose(comparison[overflow].present_cost, today.present_cost))
+    ):
         yield f"What {best.name} cannot serve goes to {overflow}, which is ruled out."
 
 
@@ -156,7 +215,7 @@ def _commitment(comparison: Comparison, best: Result) -> Iterator[str]:
 def _old_prices(comparison: Comparison, best: Result) -> Iterator[str]:
     from tokenworth.catalog.ages import age, is_stale
 
-    for result in dict.fromkeys(filter(None, (best, comparison.challenger, comparison.baseline))):
+    for result in _leading(comparison):
         keys = [
             key
             for key in (result.option.saved.figures if result.option.saved else ())
@@ -169,18 +228,44 @@ def _old_prices(comparison: Comparison, best: Result) -> Iterator[str]:
             yield f"The price of {result.name} is {age(old)}. Ask for a current one."
 
 
+def _todays_bill(comparison: Comparison, best: Result) -> Iterator[str]:
+    """The one figure that the user can check against an invoice."""
+    today = comparison.baseline
+    if today and today.name == comparison.case.baseline and today.lines and not today.lines.load:
+        bill = comparison.values.months(today.lines.costs.running[0])[1]
+        yield f"{today.name} bills {_about(comparison, bill)} in the first month."
+
+
 def _assumed_drift(comparison: Comparison, best: Result) -> Iterator[str]:
     """It is why the cost per million differs from the price list that the user knows."""
-    api = next((each for each in (comparison.baseline, best) if each and isinstance(each.option, Api)), None)
-    drift = in_force(comparison.case, api.option, "price_change") if api else None
-    if api and drift and drift.origin and drift.origin.assumption and (change := float(drift.value or 0)):
+    by_change: dict[float, list[str]] = {}
+    for result in _leading(comparison):
+        drift = (
+            in_force(comparison.case, result.option, "price_change")
+            if hasattr(result.option, "price_change")
+            else None
+        )
+        if drift and drift.value and drift.origin and drift.origin.assumption:
+            by_change.setdefault(float(drift.value), []).append(result.name)
+    for change, names in by_change.items():
         way = "fall" if change < 0 else "rise"
-        yield f"The prices of {api.name} are assumed to {way} {words.percent(abs(change))} a year."
+        yield f"The prices of {words.listed(names)} are assumed to {way} {words.percent(abs(change))} a year."
+
+
+def _picked_for_the_user(comparison: Comparison, best: Result) -> Iterator[str]:
+    for key in ("system", "rental", "provider"):
+        origin = in_force(comparison.case, best.option, key).origin if hasattr(best.option, key) else None
+        if origin:
+            yield f"{best.name} was chosen for you. {origin.source}. Check that you would deal with them."
+
+
+def _leading(comparison: Comparison) -> list[Result]:
+    leading = (comparison.best, comparison.challenger, comparison.baseline, comparison.runner_up)
+    return list(dict.fromkeys(filter(None, leading)))
 
 
 def _costs_at_zero(comparison: Comparison, best: Result) -> Iterator[str]:
-    leading = dict.fromkeys(filter(None, (best, comparison.challenger, comparison.baseline)))
-    zeros = [(each.name, zero_costs(comparison, each)) for each in leading]
+    zeros = [(each.name, zero_costs(comparison, each)) for each in _leading(comparison)]
     if parts := [f"{words.listed(labels)} for {name}" for name, labels in zeros if labels]:
         yield f"Counted as zero: {'; '.join(parts)}."
 

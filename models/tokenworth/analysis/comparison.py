@@ -125,6 +125,16 @@ class Comparison:
         return cheapest(each for each in self.candidates if each is not self.best)
 
     @property
+    def machine_in_question(self) -> Result | None:
+        """The best option if it has units; else the nearest purchase, or failing that the nearest rental."""
+        machines = [each for each in self.candidates if isinstance(each.option, Machine)]
+        if self.best in machines:
+            return self.best
+        return cheapest(each for each in machines if isinstance(each.option, OnPremises)) or cheapest(
+            machines
+        )
+
+    @property
     def challenger(self) -> Result | None:
         """The option that the decision is about: the best if it is a change, else the nearest purchase."""
         if self.best is not self.baseline:

@@ -50,7 +50,7 @@ class Explanation:
     def how(self) -> str:
         """The formula in words, or where an input came from."""
         if isinstance(self.subject, Line):
-            return in_words(self.subject.formula)
+            return in_words(self.subject.formula, self.subject.sheet)
         assert isinstance(self.subject, Input)
         return source_of(self.comparison.case, self.subject)
 

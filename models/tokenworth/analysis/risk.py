@@ -7,7 +7,7 @@ import numpy as np
 from tokenworth import words
 from tokenworth.analysis.comparison import Comparison, Result
 from tokenworth.analysis.scenarios import option_inputs, present_costs, times, volume_inputs
-from tokenworth.case.options import Api, Machine
+from tokenworth.case.options import Api, Machine, Rent
 from tokenworth.case.schema import Case
 from tokenworth.errors import InputError
 from tokenworth.ledger.formula import Input
@@ -49,9 +49,13 @@ class RiskReport:
     @property
     def summary(self) -> str:
         if self.best is None:
-            return "No option meets the demand."
+            return "No option both meets the demand and may be chosen."
         chance = self.options[self.best.index].chance_cheapest
         text = f"{self.best.name} is cheapest in {chance_in_words(chance)} of {self.draws:,} possible futures"
+        if (short := self.options[self.best.index].chance_short) > (1 - chance) / 2:
+            return (
+                f"{text}, and cannot meet the demand in {chance_in_words(short)}. Add units or an overflow."
+            )
         if not self.is_close:
             return f"{text}."
         rival = max(
@@ -122,7 +126,7 @@ def _drawn(ledger: Ledger, random: np.random.Generator, draws: int) -> dict[Inpu
     by_hardware: dict[object, Floats] = {}
     for index, (option, lines) in enumerate(zip(case.options, ledger.options, strict=True)):
         scenarios |= _moved(option_inputs(ledger, index, "resale_share"), resale, ranges.resale_share, (0, 1))
-        if isinstance(option, Api):
+        if isinstance(option, Api | Rent):
             changes = option_inputs(ledger, index, "price_change")
             scenarios |= _moved(changes, drift, ranges.api_price_change, (-0.99, 1))
         if isinstance(option, Machine) and option.saved and lines and lines.load:

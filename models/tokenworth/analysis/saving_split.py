@@ -72,7 +72,8 @@ def _from_catalog(comparison: Comparison, model: str) -> Result | None:
     try:
         for price in load_catalog().api_prices(model)[:3]:
             option = Api(
-                kind="api", name=f"{model} at {price.provider_name}", provider=price.provider, model=model,
+                kind="api", name=f"{model} at {price.provider_name} (today's list)",
+                provider=price.provider, model=model,
                 price_change=today.option.price_change,
             )  # fmt: skip
             if None not in (price.input_price, price.output_price):

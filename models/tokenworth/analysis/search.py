@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tokenworth import words
-from tokenworth.analysis.candidates import Candidate, LeftOut, candidates, ruled_out
+from tokenworth.analysis.candidates import Candidate, LeftOut, candidates, checked_rules, ruled_out
 from tokenworth.analysis.cautions import throughput_doubt
 from tokenworth.analysis.comparison import Comparison, Result, cheapest
 from tokenworth.analysis.mixes import cheapest_mix
@@ -39,6 +39,16 @@ class SearchReport:
         return best.present_cost - free.present_cost if best and free else None
 
     @property
+    def cheaper_way(self) -> str:
+        """A sentence if the catalog beats all of the case's own options; else empty."""
+        best = self.comparison.best
+        own = cheapest(each for each in self.comparison.candidates if each.name in self.in_case)
+        if best is None or own is None or own.present_cost - best.present_cost < 0.5:
+            return ""
+        less = words.money(words.rounded(own.present_cost - best.present_cost), self.comparison.case.currency)
+        return f"The catalog has a cheaper way: {best.name} would cost {less} less."
+
+    @property
     def notes(self) -> list[str]:
         comparison, best, free = self.comparison, self.comparison.best, self.best_without_rules
         if best is None:
@@ -53,6 +63,8 @@ class SearchReport:
         ]
         if free and (extra := self.cost_of_rules):
             notes.append(f"Your rules cost {money(extra)}: without them, {free.name} would be cheapest.")
+        if case.search.location:
+            notes.append("Offers that name no country, as most do not, count as abroad.")
         if not _is_measured(best):
             firm = cheapest(each for each in comparison.candidates if _is_measured(each))
             rest = (
@@ -70,6 +82,7 @@ class SearchReport:
 
 
 def search(case: Case, progress: Progress = unwatched, *, curves: bool = False) -> SearchReport:
+    case = case.model_copy(update={"search": checked_rules(case)})
     changes: list[Change] = []
     if case.options:
         saved = complete(case)

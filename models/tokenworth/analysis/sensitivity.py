@@ -49,7 +49,7 @@ class Lever:
 
     def shown(self, value: float, currency: str) -> str:
         figure = words.shown(
-            value if self.style == "whole" or value == self.value else words.rounded(value),
+            words.rounded(value) if self.style == "number" and value != self.value else value,
             self.style,
             currency,
         )
@@ -162,7 +162,7 @@ def _single(comparison: Comparison, source: Input, owner: Result | None) -> Leve
     bounds = about(comparison.case, source.path)
     low, high = float(bounds.low or 0), float(bounds.high or np.inf)
     points = {"growth": risk.growth, "price_change": risk.api_price_change, "resale_share": risk.resale_share}
-    if key in points:
+    if key in points and not (owner and owner.kind == "seats"):
         swing = tuple(value + each for each in points[str(key)])
     else:
         swing = tuple(

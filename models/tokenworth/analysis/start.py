@@ -1,16 +1,22 @@
 """From three answers (what you use and pay, which model, which country) to a full comparison."""
 
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
 from tokenworth import words
-from tokenworth.analysis.comparison import Comparison, cheapest
+from tokenworth.analysis.comparison import Comparison, Result
 from tokenworth.analysis.search import search, with_result
 from tokenworth.case.edits import with_value
 from tokenworth.case.options import Api, Option
 from tokenworth.case.schema import Case, Workload
 from tokenworth.errors import InputError, suggestion
 from tokenworth.plan import complete
-from tokenworth.plan.starting import new_case, with_new_option
+from tokenworth.plan.starting import assumed, new_case, with_figures, with_new_option
 from tokenworth.plan.uses import from_output_tokens
 from tokenworth.progress import Progress, unwatched
+
+if TYPE_CHECKING:
+    from tokenworth.catalog import System
 
 _TRIAL_TOKENS = 1e9
 
@@ -36,15 +42,40 @@ def first_comparison(
         case = with_value(case, ("workloads", 0), from_bill(case, workload, case.options[0], monthly_bill))
     report = search(case, progress)
     for kind in ("own", "rent", "api"):
-        of_kind = (
-            each
-            for each in report.comparison.candidates
-            if each.kind == kind and each.name not in report.in_case
-        )
-        result = cheapest(of_kind)
+        offers = [each for each in report.ranked if each.kind == kind and not each.obstacle]
+        result = _first_choice(case, [each for each in offers if each.name not in report.in_case])
         if result and result.name not in (each.name for each in case.options):
             case = with_result(case, report, result)
+        if result:
+            case = _noted_as_chosen(case, result, offers)
     return complete(case)
+
+
+def _first_choice(case: Case, offers: list[Result]) -> Result | None:
+    """The cheapest; but a system that is also listed in the case's currency is taken at that, local, price."""
+    from tokenworth.catalog import load_catalog
+
+    def listing(result: Result) -> "System | None":
+        return load_catalog().systems.get(getattr(result.option, "system", ""))
+
+    if not offers or (abroad := listing(offers[0])) is None:
+        return next(iter(offers), None)
+    hardware = attrgetter("vendor", "accelerator", "accelerator_count")
+    local = (
+        each
+        for each in offers
+        if (row := listing(each)) and row.currency == case.currency and hardware(row) == hardware(abroad)
+    )
+    return next(local, offers[0])
+
+
+def _noted_as_chosen(case: Case, result: Result, offers: list[Result]) -> Case:
+    index = [each.name for each in case.options].index(result.name)
+    key = {"own": "system", "rent": "rental", "api": "provider"}[result.kind]
+    middle = words.price(offers[len(offers) // 2]["levelised_per_million_output"] or 0, case.currency)
+    why = f"it is the cheapest of {len(offers)} of its kind in the catalog, whose middle one costs {middle} a million"
+    noted = with_figures(case.options[index], {key: assumed(getattr(result.option, key), why)})
+    return with_value(case, ("options", index), noted)
 
 
 def todays_api(provider: str | None, model: str) -> Api:
@@ -82,5 +113,7 @@ def from_bill(case: Case, workload: Workload, api: Option, monthly_bill: float) 
         raise InputError(
             f"{api.name} is free, so a bill says nothing about the volume. Type the tokens.", place="bill"
         )
-    source = f"Your bill of {words.money(monthly_bill, case.currency)} a month at the prices of {api.name}"
-    return from_output_tokens(workload, round(_TRIAL_TOKENS * monthly_bill / trial_bill), source)
+    source = (
+        f"From your bill of {words.money(monthly_bill, case.currency)} a month at the prices of {api.name}"
+    )
+    return from_output_tokens(workload, words.rounded(_TRIAL_TOKENS * monthly_bill / trial_bill, 4), source)

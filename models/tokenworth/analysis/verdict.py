@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from tokenworth import words
-from tokenworth.analysis.break_even import AT_A_GLANCE, Volumes, winning_volumes
+from tokenworth.analysis.break_even import AT_A_GLANCE, Volumes, monthly_costs, winning_volumes
 from tokenworth.analysis.cautions import Caution, cautions
 from tokenworth.analysis.comparison import Comparison, Result
 from tokenworth.analysis.explain import reference
@@ -42,7 +44,7 @@ def verdict(comparison: Comparison) -> Verdict:
     detail = _staying(comparison, volumes, today) if best.is_baseline else _changing(comparison, best)
     figures = [
         KeyFigure(
-            "Cheapest", _money(comparison, best.present_cost), f"{best.name}, over {_period(comparison)}",
+            f"Cheapest here, over {_period(comparison)}", _money(comparison, best.present_cost), _basis(comparison),
             reference(best, "present_cost"),
         ),
         KeyFigure(
@@ -58,11 +60,13 @@ def verdict(comparison: Comparison) -> Verdict:
 
 def volumes_in_words(volumes: Volumes, most: int = 3) -> str:
     """'236 million to 243 million, and above 736 million'"""
+    # One too narrow to show in three digits is no use to a reader.
+    ranges = [(start, end) for start, end in volumes if end is None or words.count(start) != words.count(end)]
     parts = [
         ("at any volume" if not start else f"above {words.count(start)}")
         if end is None
         else (f"{words.count(start)} to {words.count(end)}" if start else f"up to {words.count(end)}")
-        for start, end in volumes
+        for start, end in ranges or volumes
     ]
     if len(parts) > most:
         parts = [*parts[: most - 1], words.plural(len(parts) - most, "more range"), parts[-1]]
@@ -77,7 +81,7 @@ def _headline(comparison: Comparison, best: Result) -> str:
         first = comparison.values.number(best.lines.usage.first_order)
         advice += f" ({words.plural(first, 'unit')})" if first > 1 else ""
         advice += f" for month {best.option.start_month}" if best.option.start_month > 1 else ""
-    if best.kind != "own" and any(each.kind == "own" for each in comparison.options):
+    if best.kind != "own" and any(each.kind == "own" for each in comparison.candidates):
         return f"Don't buy. {advice}."
     return f"{advice}."
 
@@ -87,18 +91,30 @@ def _staying(comparison: Comparison, volumes: Volumes, today: float) -> str:
     assert best
     if rival is None:
         return "It is the only option that meets the demand and may be chosen."
+    if rival.present_cost - best.present_cost < 0.5:
+        return f"{rival.name} would cost the same."
     extra = f"{_money(comparison, rival.present_cost - best.present_cost)} more over {_period(comparison)}"
     ahead = [each for each in volumes if each[0] > today]
     if ahead:
         start, end = ahead[0]
-        when = f"It wins {'above' if end is None else 'first at'} {words.count(start)} output tokens a month."
+        beats = "beats" if end is None else "first beats"
+        when = f"It {beats} {best.name} above {words.count(start)} output tokens a month"
+        winner = _winner_at(comparison, start)
+        when += "." if winner in (rival, best) else f", but by then {winner.name} is cheaper still."
     elif volumes:
-        when = f"It wins only below {words.count(volumes[-1][1] or today)} output tokens a month."
+        when = (
+            f"It beats {best.name} only below {words.count(volumes[-1][1] or today)} output tokens a month."
+        )
     elif needed := _out_of_reach(rival):
         when = f"No volume changes that: it must be {needed[0]} busy to win, and your hours reach only {needed[1]}."
     else:
         when = "No volume changes that."
     return f"{rival.name} would cost {extra}. {when}"
+
+
+def _winner_at(comparison: Comparison, volume: float) -> Result:
+    costs = monthly_costs(comparison, np.array([volume]))[:, 0]
+    return min((each for each in comparison.options if each.allowed), key=lambda each: costs[each.index])
 
 
 def _out_of_reach(result: Result) -> tuple[str, str] | None:
@@ -116,12 +132,23 @@ def _changing(comparison: Comparison, best: Result) -> str:
     assert baseline
     amount = f"{_money(comparison, abs(saving))} {'less' if saving >= 0 else 'more'}"
     text = f"It costs {amount} than {baseline.name} over {_period(comparison)}"
+    if abs(saving) < 0.5:
+        return f"It costs the same as {baseline.name}."
     if saving < 0:
-        return f"{text}, but that is ruled out."
+        return f"{text}, but {baseline.name} is ruled out."
     month = best["payback_month"]
     if month and isinstance(best.option, OnPremises):
         return f"{text} and pays for itself in month {month}."
     return f"{text}."
+
+
+def _basis(comparison: Comparison) -> str:
+    """What a present cost is, since it is less than the invoices will be."""
+    finance = comparison.case.finance
+    return (
+        ", ".join(["after tax"] * bool(finance.tax_rate) + ["in today's money"] * bool(finance.discount_rate))
+        or "in all"
+    )
 
 
 def _rival_price(comparison: Comparison, best: Result) -> str:
@@ -136,18 +163,17 @@ def _break_even_figure(comparison: Comparison, volumes: Volumes, today: float) -
     challenger, baseline = comparison.challenger, comparison.baseline
     if challenger is None or baseline is None:
         return KeyFigure("Break-even", words.UNKNOWN, "nothing to compare with")
-    explain = reference(challenger, "npv")
     around = [each for each in volumes if each[1] is None or each[1] >= today] or volumes[-1:]
     if not around and (needed := _out_of_reach(challenger)):
         explain = reference(challenger, "break_even_utilisation")
         return KeyFigure("Break-even", f"{needed[0]} busy", f"your hours reach only {needed[1]}", explain)
     if not around:
-        return KeyFigure("Break-even", "No volume", f"{baseline.name} always costs less", explain)
+        return KeyFigure("Break-even", "Never", f"{baseline.name} always costs less")
     start, end = around[0]
     if not start and end is None:
-        return KeyFigure("Break-even", "Any volume", f"{baseline.name} always costs more", explain)
+        return KeyFigure("Break-even", "Any volume", f"{baseline.name} always costs more")
     text = f"{words.count(start)} tokens" if start else f"Up to {words.count(end or 0)}"
-    return KeyFigure("Break-even", text, f"a month; you have {words.count(today)}", explain)
+    return KeyFigure("Break-even", text, f"a month; you have {words.count(today)}")
 
 
 def _payback_figure(comparison: Comparison, challenger: Result | None) -> KeyFigure:
@@ -157,7 +183,7 @@ def _payback_figure(comparison: Comparison, challenger: Result | None) -> KeyFig
     if month is None:
         return KeyFigure("Payback", f"Not in {_period(comparison)}", challenger.name, explain)
     if month == 0:
-        return KeyFigure("Payback", "From the start", f"{challenger.name} is never behind", explain)
+        return KeyFigure("Payback", "At once", "it is never behind", explain)
     caption = f"after {words.count(challenger['payback_tokens'] or 0)} output tokens"
     if challenger is not comparison.best:
         caption = "in cash, but not with the cost of capital"

@@ -16,7 +16,14 @@ _FIRST = ("name", "kind", "system", "rental", "provider", "model")
 
 
 def load_case(path: Path | str) -> Case:
-    return read_toml(Path(path), Case, newest_format=FORMAT)
+    try:
+        return read_toml(Path(path), Case, newest_format=FORMAT)
+    except InputError:
+        if Path(path).suffix.casefold() in (".xlsx", ".pdf", ".csv", ".json") or is_quote_file(Path(path)):
+            raise InputError(
+                "is not a case. Choose a case file, or start one.", place=Path(path).name
+            ) from None
+        raise
 
 
 def is_quote_file(path: Path) -> bool:

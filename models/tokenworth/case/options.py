@@ -76,7 +76,7 @@ class Machine(AnyKind):
     )  # fmt: skip
     first_order: int | None = field(
         None, "First order", "whole", "Units taken at the start even if the demand needs fewer, spares included.",
-        unit="units", advanced=True, ge=0, le=10**9,
+        advanced=True, ge=0, le=10**9,
     )  # fmt: skip
 
 

@@ -169,7 +169,11 @@ class Risk(Section):
     volume: TimesRange = field((0.5, 1.5), "Volume", "other", "Times the case's volume.", unit="times")
     growth: PointsRange = field((-0.2, 0.2), "Growth", "other", "Added to the yearly growth.", unit="points")
     api_price_change: PointsRange = field(
-        (-0.2, 0.15), "API price change", "other", "Added to every API's yearly price change.", unit="points"
+        (-0.2, 0.15),
+        "Price change",
+        "other",
+        "Added to the yearly price change of every API and GPU rental.",
+        unit="points",
     )
     throughput: TimesRange | None = field(
         None, "Throughput", "other", "Times each unit's throughput. Left out, each estimate's own range.",

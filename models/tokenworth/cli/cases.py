@@ -1,6 +1,5 @@
 """Commands that start, cost, refresh and export a case."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,16 +34,8 @@ def compared(path: Path) -> "Comparison":
     from tokenworth.case.file import load_case
     from tokenworth.plan import complete
 
-    def report(changes: list["Change"]) -> None:
-        print(
-            f"{path.name}: the catalog has changed, so all options were refreshed for this run:",
-            file=sys.stderr,
-        )
-        for each in changes:
-            print(f"  {each.where}, {each.what}: {each.old} -> {each.new}", file=sys.stderr)
-
     with about_file(path):
-        return Comparison(complete(load_case(path), report))
+        return Comparison(complete(load_case(path)))
 
 
 def chosen(comparison: "Comparison", name: str | None) -> "Result":

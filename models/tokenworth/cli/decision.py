@@ -85,13 +85,18 @@ def search(
     from tokenworth.analysis.search import search as searched
     from tokenworth.case.edits import with_values
     from tokenworth.case.file import load_case
+    from tokenworth.case.options import KIND_WORDS
     from tokenworth.exports.decision_tables import left_out_table, search_table
     from tokenworth.exports.results import comparison_data
 
+    kinds = {word.casefold(): kind for kind, word in KIND_WORDS.items()}
     rules = {
-        "without_kinds": without_kind, "without_providers": without_provider, "location": location, "spot": spot,
+        "without_kinds": [kinds.get(each.casefold(), each) for each in without_kind or ()],
+        "without_providers": without_provider,
+        "location": location,
+        "spot": spot,
         "directional": directional,
-    }  # fmt: skip
+    }
     ruled = with_values(load_case(case), ((("search", key), rule) for key, rule in rules.items() if rule))
     with about_file(case):
         report = searched(ruled, curves=as_json)

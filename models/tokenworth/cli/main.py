@@ -8,7 +8,9 @@ from collections.abc import Callable
 import typer
 
 from tokenworth.cli import cases, catalog, decision, estimate, inspect, new, procurement, quote, register
+from tokenworth.cli.output import AsJson, RefreshReport, print_json
 from tokenworth.errors import TokenworthError
+from tokenworth.progress import REFRESH_LISTENER
 from tokenworth.version import __version__
 
 app = typer.Typer(
@@ -30,9 +32,9 @@ app.add_typer(catalog.app, name="catalog")
 
 
 @app.command()
-def version() -> None:
+def version(as_json: AsJson = False) -> None:
     """Print the version."""
-    print(__version__)
+    print_json({"version": __version__}) if as_json else print(__version__)
 
 
 def main() -> None:
@@ -42,8 +44,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    listening = REFRESH_LISTENER.set(RefreshReport())
     try:
         app(prog_name="tokenworth")
     except TokenworthError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    finally:
+        REFRESH_LISTENER.reset(listening)

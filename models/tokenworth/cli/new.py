@@ -13,6 +13,8 @@ from tokenworth.typed_numbers import read_number
 if TYPE_CHECKING:
     from tokenworth.plan.uses import Way
 
+_MODEL, _REGION = "gpt-oss-120b", "United States"
+
 
 def _text(help: str, *names: str) -> object:
     return typer.Option(*names, help=help, show_default=False)
@@ -22,15 +24,17 @@ def new(
     case: Annotated[
         Path, typer.Argument(metavar="CASE.toml", help="The case file to write.", readable=False)
     ],
-    model: Annotated[str, typer.Option(help="The open model to run.")] = "gpt-oss-120b",
-    region: Annotated[str, typer.Option(help="For the currency, electricity and tax.")] = "United States",
+    model: Annotated[str | None, _text(f"The open model to run; by default {_MODEL}.")] = None,
+    region: Annotated[
+        str | None, _text(f"For the currency, electricity and tax; by default {_REGION}.")
+    ] = None,
     tokens: Annotated[
         str | None, _text("Output tokens a month, such as 2.5b.", "--tokens", "--volume")
     ] = None,
     total_tokens: Annotated[str | None, _text("Input and output tokens a month.")] = None,
     people: Annotated[str | None, _text("How many people use it.")] = None,
     bill: Annotated[str | None, _text("Today's monthly API bill; needs --today.")] = None,
-    use: Annotated[str, typer.Option(help="chat, documents or coding.")] = "chat",
+    use: Annotated[str | None, _text("chat (the default), documents or coding.")] = None,
     today: Annotated[str | None, _text("The API model that you pay for today, such as gpt-4o.")] = None,
     provider: Annotated[str | None, _text("Who serves --today; by default its maker.")] = None,
     example: Annotated[str | None, _text("Copy a bundled example instead, such as dgx-station.")] = None,
@@ -41,27 +45,37 @@ def new(
     from tokenworth.analysis import Comparison
     from tokenworth.analysis.start import first_comparison, todays_api
     from tokenworth.case.examples import load_example
-    from tokenworth.case.file import save_case
+    from tokenworth.case.file import case_text
     from tokenworth.exports.results import comparison_data
+    from tokenworth.files import write_atomically
     from tokenworth.plan.uses import use_named, with_volume, workload_for
 
     if case.exists() and not overwrite:
         raise InputError("already exists. Choose another name, or add --overwrite.", place=case.name)
+    given: dict[Way, str | None] = {
+        "output tokens": tokens,
+        "total tokens": total_tokens,
+        "people": people,
+        "bill": bill,
+    }
+    if provider is not None and today is None:
+        raise InputError("says who serves today's model. Add --today, or leave it out.", place="--provider")
     if example is not None:
+        if any((model, region, use, today, *given.values())):
+            raise InputError("copies a case as it is. Leave the other options out.", place="--example")
         started = load_example(example)
     else:
-        given: dict[Way, str | None] = {
-            "output tokens": tokens,
-            "total tokens": total_tokens,
-            "people": people,
-            "bill": bill,
-        }
         way, amount = _volume({key: text for key, text in given.items() if text is not None})
-        paying_for = None if today is None else todays_api(provider, today)
-        monthly_bill = amount if way == "bill" else None
-        workload = with_volume(workload_for(use_named(use)), use_named(use), way, amount)
-        started = first_comparison(case.stem, model, region, workload, paying_for, monthly_bill)
-    save_case(started, case)
+        kind = use_named(use or "chat")
+        started = first_comparison(
+            case.stem,
+            model or _MODEL,
+            region or _REGION,
+            with_volume(workload_for(kind), kind, way, amount),
+            None if today is None else todays_api(provider, today),
+            amount if way == "bill" else None,
+        )
+    write_atomically(case, case_text(started).encode())
     if as_json:
         print_json(comparison_data(Comparison(started)))
     else:

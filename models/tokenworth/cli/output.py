@@ -1,11 +1,15 @@
 """What every command prints: readable tables, or JSON alone."""
 
 import json
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tokenworth.exports.shapes import Table
+
+if TYPE_CHECKING:
+    from tokenworth.plan.changes import Change
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON alone.")]
 
@@ -34,3 +38,18 @@ def print_table(table: Table) -> None:
     console.print(drawn)
     if table.note:
         console.print(table.note)
+
+
+class RefreshReport:
+    """Says on standard error, once each, which saved figures a changed catalog has moved."""
+
+    def __init__(self) -> None:
+        self._said: set[Change] = set()
+
+    def __call__(self, changes: "list[Change]") -> None:
+        if not self._said:
+            print("The catalog has changed, so all of the case's options were refreshed:", file=sys.stderr)
+        for each in changes:
+            if each not in self._said:
+                print(f"  {each.where}, {each.what}: {each.old} -> {each.new}", file=sys.stderr)
+        self._said.update(changes)

@@ -74,12 +74,10 @@ def budget_table(comparison: Comparison, result: Result) -> Table:
             )
             rows.append(Row([Cell(entry.label), *cells], style="strong" if entry.total else "plain"))
     asset = result.lines.costs.asset
-    if asset is None:
-        return Table(
-            title, columns, rows, "With nothing bought, the charge to profit is what is paid out before tax."
-        )
-    worth = values.number(asset.closing_worth)
-    note = (
-        f"The units held at the end are worth {words.money(worth, currency)}, which is not in the cash above."
+    note = "With nothing bought, the charge to profit is what is paid out before tax."
+    if asset:
+        worth = words.money(values.number(asset.closing_worth), currency)
+        note = f"The units held at the end are worth {worth}, which is not in the cash above."
+    return Table(
+        title, columns, rows, f"{note} Each figure is rounded by itself, so a sum can be out by one."
     )
-    return Table(title, columns, rows, note if worth >= 0.5 else "")

@@ -8,7 +8,7 @@ import numpy as np
 
 from tokenworth import words
 from tokenworth.analysis.break_even import AT_A_GLANCE, monthly_costs, winning_volumes
-from tokenworth.analysis.comparison import Comparison, Result, cheapest
+from tokenworth.analysis.comparison import Comparison, Result
 from tokenworth.analysis.risk import RiskReport, chance_in_words
 from tokenworth.analysis.sensitivity import Sensitivity
 from tokenworth.exports.shapes import (
@@ -42,9 +42,8 @@ def charted(comparison: Comparison, focus: Result | None = None) -> list[Result]
 
 def machine_in_focus(comparison: Comparison, focus: Result | None = None) -> Result | None:
     """The option whose break-even and reachable utilisation a chart marks."""
-    machines = [each for each in comparison.options if each.feasible and each.lines and each.lines.unit]
-    wanted = (focus, comparison.challenger, comparison.best, cheapest(e for e in machines if e.allowed))
-    return next((each for each in wanted if each in machines), None)
+    has_a_curve = focus and focus.feasible and focus.lines and focus.lines.unit
+    return focus if has_a_curve else comparison.machine_in_question
 
 
 def utilisation_chart(
@@ -75,11 +74,10 @@ def utilisation_chart(
             markers.append(Marker(here, each["utilisation"] or 0, own[each], colour_of(each)))
         else:
             series.append(Series(_label(each), (0, 1), (own[each], own[each]), colour_of(each)))
-    note = (
-        "Curves are one unit at a steady load. Dots and flat lines are your own results, so the lowest wins."
-    )
+    note = "Curves: one unit at a steady load. Dots and flat lines: your results; the lowest wins."
     if focus:
         spans = _out_of_reach(comparison, focus)
+        note += f" The marks are for {focus.name}." * (len(curves) > 1)
         if marks := _break_even_marks(comparison, focus, factor):
             markers.append(marks.marker)
             series += marks.series

@@ -59,6 +59,7 @@ def break_even_table(comparison: Comparison, break_evens: Sequence[BreakEven], m
         ]
         rows.append(option_row(result, *cells, best=comparison.best))
     note = 'Each changes one thing and keeps the rest. "None" means that it would lose even if it were free.'
+    note += " For an API only the output price moves." * any(each.result.kind == "api" for each in others)
     return Table(f"Break-even against {baseline.name}" if baseline else "Break-even", columns, rows, note)
 
 
@@ -115,7 +116,7 @@ def risk_table(comparison: Comparison, report: RiskReport) -> Table:
         )
         for each in sorted(report.options, key=lambda each: (-each.chance_cheapest, each.result.present_cost))
     ]
-    note = f"{report.draws:,} draws, seed {report.seed}. The first purchase is made in every draw, and stays bought."
+    note = f"{report.draws:,} draws. The first purchase is made in every draw, and stays bought."
     return Table("Risk", columns, rows, note)
 
 

@@ -27,40 +27,43 @@ def comparison_table(
         Column("Option"),
         Column("Kind"),
         Column("Per million", True, "The steady API price that would cost the same, before tax."),
+        Column(
+            "Total cost", True, "Before tax and not discounted, less what units are sold for or still worth."
+        ),
         Column("Present cost", True, "All payments after tax, in today's money. The lowest wins."),
         Column("Saving", True, "Net present value: the baseline's present cost less this option's."),
-        Column("Payback", True, "The month in which the summed saving is back at zero."),
+        Column(
+            "Payback",
+            True,
+            "When the saving is back at zero: in cash, not discounted, and without what units are still worth.",
+        ),
         Column("Units", True, "Held in the last month, spares included."),
         Column("Utilisation", True, "Busy hours over the hours paid for."),
     )
     rows = [
         option_row(
-            each, Cell(KIND_WORDS[each.kind]), result_cell(each, per_million), result_cell(each, "present_cost"),
+            each, Cell(KIND_WORDS[each.kind]), result_cell(each, per_million),
+            result_cell(each, "total_cost"), result_cell(each, "present_cost"),
             Cell("baseline") if each.is_baseline else result_cell(each, "npv"), _payback_cell(each),
             result_cell(each, "units"), result_cell(each, "utilisation"), best=comparison.best,
         )
         for each in ranked
     ]  # fmt: skip
-    tokens = (
-        "tokens, input and output together"
-        if all_tokens
-        else "output tokens, with their input included in the cost"
-    )
+    tokens = "tokens, in and out," if all_tokens else "output tokens"
     obstacles = (
         [f"{each.name}: {each.obstacle}" for each in ranked if each.obstacle] if results is None else []
     )
+    against = f" Saving and payback are against {comparison.baseline.name}." if comparison.baseline else ""
+    note = f"Per million {tokens} and total cost are before tax; present cost is after tax and discounted.{against}"
+    if any((each["payback_month"] is None) == ((each["npv"] or 0) > 0) for each in ranked if each["npv"]):
+        note += " Payback counts cash alone, so it can disagree with the saving, which decides."
     period = words.duration(comparison.case.finance.months)
-    return Table(f"Options over {period}", columns, rows, "\n".join([f"Per million {tokens}.", *obstacles]))
+    return Table(f"Options over {period}", columns, rows, "\n".join([note, *obstacles]))
 
 
 def finance_table(comparison: Comparison) -> Table:
     columns = (
         Column("Option"),
-        Column(
-            "Total cost",
-            True,
-            "Before tax and not discounted, less resale and what units are worth at the end.",
-        ),
         Column("Return on cost", True, "The saving over this option's present cost."),
         Column("IRR", True, "Yearly internal rate of return. Blank unless exactly one rate fits."),
         Column(
@@ -71,7 +74,7 @@ def finance_table(comparison: Comparison) -> Table:
     currency = comparison.case.currency
     rows = [
         option_row(
-            each, result_cell(each, "total_cost"), result_cell(each, "roi"),
+            each, result_cell(each, "roi"),
             figure_cell(each.irr, "share", currency, reference(each, "saving")),
             result_cell(each, "present_cost_if_stopped"), result_cell(each, "commitment"), best=comparison.best,
         )

@@ -23,7 +23,7 @@ _OTHER_HEADINGS = {
     "accelerator": "gpu gpu_type gpu_model",
     "gpus": "gpu_count number_of_gpus accelerators",
     "price": "unit_price price_per_unit",
-    "support": "support_a_year support_per_year annual_support yearly_support",
+    "support": "support_a_year support_rate support_per_year annual_support yearly_support",
     "support_included": "support_included_months",
     "setup": "installation set-up_charge",
     "idle_w": "idle_power power_when_idle idle",

@@ -134,16 +134,17 @@ def _costed(
     )
     offered = Comparison(with_values(prompt.case, delay)).options[at]
     waiting = offered.present_cost - prompt.options[at].present_cost
-    notes = [f"Waiting on {stopgap} is cheaper than owning, which is not counted in its favour."] * (
+    notes = [f"Waiting on {stopgap} is cheaper than owning, so it is costed as if delivered at once."] * (
         waiting < 0
     )
-    assert isinstance(offered.option, Own)
+    ranked = offered if waiting >= 0 else prompt.options[at]
+    assert isinstance(ranked.option, Own)
     return replace(
         entry,
         notes=entry.notes + notes,
         # Looked up again in the buyer's own case, which then also asks about any older saved figures.
-        option=offered.option.model_copy(update={"saved": None}),
-        result=offered if waiting >= 0 else prompt.options[at],
+        option=ranked.option.model_copy(update={"saved": None}),
+        result=ranked,
         cost_of_waiting=max(waiting, 0),
     )
 

@@ -48,8 +48,14 @@ def ranking_table(ranking: Ranking) -> Table:
         Column("Present cost", True, "All payments after tax, in today's money."),
         Column("Price", True, "Of one unit."),
         Column("Support a year", True, "For one unit."),
-        Column("Weeks to deliver", True),
-        Column("Cost of waiting", True, "What using the API until delivery adds. It is in the present cost."),
+        Column("Months included", True, "Of support, in the price."),
+        Column("Set-up", True),
+        Column("Weeks to deliver", True, "Of a range, the longer."),
+        Column(
+            "Cost of waiting",
+            True,
+            "What carrying on as today until delivery adds. It is in the present cost.",
+        ),
         Column("Units", True, "Held in the last month."),
     )
     currency, rows = ranking.case.currency, []
@@ -63,6 +69,8 @@ def ranking_table(ranking: Ranking) -> Table:
             figure_cell(result.present_cost if result else None, "money", currency),
             _quoted(bid.price, "money", currency),
             _quoted(bid.support, "money", currency),
+            figure_cell(bid.support_included_months, "whole", currency),
+            _quoted(bid.setup, "money", currency),
             _quoted(bid.delivery_weeks and words.rounded(bid.delivery_weeks, 2), "number", currency),
             figure_cell(each.cost_of_waiting, "money", currency),
             figure_cell(result["units"] if result else None, "whole", currency),
@@ -150,7 +158,7 @@ def _notes(ranking: Ranking) -> list[str]:
             *([f'The vendor writes: "{each.bid.notes[:300]}"'] if each.bid.notes else []),
         ):
             whose.setdefault(note, []).append(each.name)
-    notes = [f"{'; '.join(names)}. {note}" if names else note for note, names in whose.items()]
-    until = f" Until delivery, {ranking.stopgap.name} serves." if ranking.stopgap else ""
+    notes = [f"{words.listed(names)}: {note}" if names else note for note, names in whose.items()]
+    until = f" The wait is priced as {ranking.stopgap.name}." if ranking.stopgap else ""
     terms = f"Every bid has a life of {words.duration(ranking.life_months)} and the same staff costs.{until}"
     return [*sorted(notes, key=lambda note: "is not ranked." not in note), terms]

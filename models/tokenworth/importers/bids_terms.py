@@ -108,10 +108,16 @@ def start_month_of(bid: Bid) -> int:
 
 
 def with_stopgap(case: Case) -> tuple[Case, str | None]:
-    """The case with only its services, and the API that serves until delivery: today's, or the cheapest."""
+    """The case with only its services, and what serves until delivery: today's service, or the cheapest API."""
     services = [each for each in case.options if isinstance(each, Api | Seats)]
     today = case.baseline if case.baseline in [each.name for each in services] else None
     case = case.model_copy(update={"options": tuple(services), "baseline": today})
+    if subscription := next(
+        (each for each in services if each.name == today and isinstance(each, Seats)), None
+    ):
+        stand_in = _by_the_token(case, subscription)
+        others = tuple(each for each in services if each.name != stand_in.name)
+        return compare(case.model_copy(update={"options": (*others, stand_in)})).case, stand_in.name
     if not any(isinstance(each, Api) and each.allowed for each in services):
         offers = [
             row for row in offers_for("api", case.model) if isinstance(row, ApiPrice) and row.output_price
@@ -122,6 +128,21 @@ def with_stopgap(case: Case) -> tuple[Case, str | None]:
     comparison = compare(case)
     apis = [each for each in comparison.candidates if isinstance(each.option, Api)]
     return comparison.case, min(apis, key=lambda each: (each.name != today, each.present_cost)).name
+
+
+def _by_the_token(case: Case, subscription: Seats) -> Api:
+    """The subscription's bill as a token price, since only an API can be an overflow. Both grow alike."""
+    comparison = compare(case)
+    lines, values = comparison[subscription.name].lines, comparison.values
+    assert lines
+    price = (
+        values.months(lines.costs.running[0])[1] / values.number(comparison.ledger.demand.first_output) * 1e6
+    )
+    return Api(
+        kind="api", name=f"{subscription.name[:180]}, until delivery", input_price=0, output_price=float(price),
+        sales_tax=0, price_change=subscription.price_change, running_cost=subscription.running_cost,
+        setup_cost=subscription.setup_cost, allowed=False, reason="It only prices the wait for a delivery.",
+    )  # fmt: skip
 
 
 def buyers_side(case: Case, bids: Sequence[Bid], terms: Terms) -> Own:

@@ -54,14 +54,16 @@ class WorkbookChanges:
         return Table("Changed inputs", (*columns, Column("Note")), rows, "\n".join(notes))
 
     def _shown(self, change: InputChange, value: float | None) -> str:
-        """Every digit, since a change may be in the last."""
+        """Every digit that money has, since a change may be in the last."""
         style = change.edit.input.style
         if value is None:
             return words.UNKNOWN
         if style == "share":
             return f"{words.number(value * 100, 10)}%"
         if style in ("money", "price"):
-            return words.symbol(self.case.currency) + words.number(value, 10)
+            return words.symbol(self.case.currency) + words.number(
+                round(value, 2) if value >= 100 else value, 10
+            )
         return f"{words.number(value, 10)} {change.edit.input.unit}".strip()
 
 

@@ -13,6 +13,7 @@ from tokenworth.case.schema import (
 )
 from tokenworth.ledger.book import Book, Keys, Sheet
 from tokenworth.ledger.formula import (
+    DEMAND_SHEET,
     MONTH,
     Formula,
     Input,
@@ -42,7 +43,7 @@ class WorkloadLines:
 class DemandLines:
     def __init__(self, book: Book) -> None:
         self.book = book
-        self.sheet = sheet = Sheet("Demand")
+        self.sheet = sheet = Sheet(DEMAND_SHEET)
         self.months = book.finance["months"]
         discount_rate, self.tax_rate = book.finance["discount_rate"], book.finance["tax_rate"]
 

@@ -110,6 +110,7 @@ class Line(Named):
         self.formula, self.sheet, self.group = formula, sheet, group
 
 
+DEMAND_SHEET = "Demand"
 MONTH = Formula("month", monthly=True)
 ZERO = Formula("constant", 0.0)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
-from tokenworth.ledger.formula import MONTH, Formula, Line, Named, Term
+from tokenworth.ledger.formula import DEMAND_SHEET, MONTH, Formula, Line, Named, Term
 from tokenworth.words import UNKNOWN, listed
 
 _ATOM = 4
@@ -99,12 +99,15 @@ def for_spreadsheet(formula: Formula, addresses: Addresses, own: Line | None = N
     return write(formula, 0)
 
 
-def in_words(formula: Formula) -> str:
+def in_words(formula: Formula, sheet: str) -> str:
+    """Lines of another option than `sheet`'s are named with it."""
+
     def write(term: Term, outer: int) -> str:
         if not isinstance(term, Formula):
             return f"{term:,.12g}".replace("-", "−")
         if isinstance(term, Named):
-            return f"[{term.label}]"
+            owner = term.sheet if isinstance(term, Line) else sheet
+            return f"[{term.label}]" if owner in (sheet, DEMAND_SHEET) else f"[{owner}: {term.label}]"
         if term is MONTH:
             return "the month"
         operation, arguments = term.operation, term.arguments

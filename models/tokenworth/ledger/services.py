@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from tokenworth.case.options import Api
+from tokenworth.errors import KeyPath
 from tokenworth.ledger.demand import WorkloadLines
 from tokenworth.ledger.formula import Formula, Line, Term, added, larger, total_of_product
 from tokenworth.ledger.option import Writer
-from tokenworth.plan.figures import tiers_of
+from tokenworth.plan.figures import FOLLOWS, TIER_PRICES, amount, tiers_of
 from tokenworth.schema import fields_of
 
 MILLION = 1_000_000
@@ -56,44 +57,36 @@ def seat_charges(writer: Writer) -> Line:
 
 
 def _bill(writer: Writer, load: WorkloadLines) -> Formula:
-    keys = writer.keys
-    input_price, output_price = keys["input_price"], keys["output_price"]
-    per_input = _input_price(
-        load,
-        input_price,
-        keys.either("cached_price", input_price),
-        keys.either("cache_write_price", input_price),
-    )
-    per_output: Formula = output_price
     assert isinstance(writer.option, Api)
+    per_input, per_output = _prices(writer, load, None)
     # A tier depends on the length of one request, never on the month's total.
     tiers = sorted(enumerate(tiers_of(writer.book.case, writer.option)), key=lambda tier: tier[1].above)
     below = per_input
     for position, tier in tiers:
         if load.workload.input_tokens <= tier.above:
             break
-        tier_input = _tier_input(writer, position, "input_price")
-        assert tier_input is not None
-        cached, written = (
-            _tier_input(writer, position, key) for key in ("cached_price", "cache_write_price")
-        )
-        at_tier = _input_price(
-            load,
-            tier_input,
-            tier_input if cached is None else cached,
-            tier_input if written is None else written,
-        )
+        at_tier, tier_output = _prices(writer, load, position)
         if tier.applies_to == "excess":
-            threshold, length = _tier_input(writer, position, "above"), load.keys["input_tokens"]
-            assert threshold is not None
+            threshold = writer.keys.add(
+                ("tiers", position, "above"), f"tier{position + 1}_above", "Long requests start past", "whole",
+                "tokens", tier.above,
+            )  # fmt: skip
+            length = load.keys["input_tokens"]
             per_input = per_input + (at_tier - below) * larger(length - threshold, 0) / length
         else:
-            tier_output = _tier_input(writer, position, "output_price")
-            assert tier_output is not None
             per_input, per_output = at_tier, tier_output
         below = at_tier
     bill = writer.with_sales_tax((load.input_tokens * per_input + load.output_tokens * per_output) / MILLION)
-    return bill if load.band_shares else bill * (1 - keys["batch_discount"])
+    return bill if load.band_shares else bill * (1 - writer.keys["batch_discount"])
+
+
+def _prices(writer: Writer, load: WorkloadLines, tier: int | None) -> tuple[Formula, Formula]:
+    """For a million input and a million output tokens, in a tier or below all of them."""
+    plain, output, cached, written = (_price(writer, key, tier) for key in TIER_PRICES)
+    assert plain is not None and output is not None
+    return _input_price(
+        load, plain, plain if cached is None else cached, plain if written is None else written
+    ), output
 
 
 def _input_price(load: WorkloadLines, plain: Formula, cached: Term, written: Term) -> Formula:
@@ -110,18 +103,27 @@ def _input_price(load: WorkloadLines, plain: Formula, cached: Term, written: Ter
     )
 
 
-def _tier_input(writer: Writer, position: int, key: str) -> Formula | None:
-    option = writer.option
+def _price(writer: Writer, key: str, tier: int | None) -> Formula | None:
+    """A catalog's lesser prices are multiples of its two main ones, so that they follow a change to those."""
+    case, option, keys = writer.book.case, writer.option, writer.keys
     assert isinstance(option, Api)
-    tier = tiers_of(writer.book.case, option)[position]
-    value, about = getattr(tier, key), fields_of(type(tier))[key]
+    steps: KeyPath = ()
+    label, name = fields_of(Api)[key].label, key
+    if tier is None:
+        if getattr(option, key) is not None or FOLLOWS[key] == key:
+            return keys[key]
+        value = amount(case, option, key)
+    else:
+        prices = tiers_of(case, option)[tier]
+        value, label = getattr(prices, key), f"{label} past {prices.above:,} tokens"
+        steps, name = ("tiers", tier), f"tier{tier + 1}_{key}"
     if value is None:
         return None
-    typed = option.tiers is not None
-    return writer.keys.add(
-        ("tiers", position, key), f"tier{position + 1}_{key}",
-        about.label if key == "above" else f"{about.label} past {tier.above:,} tokens",
-        about.style, about.unit or "a million tokens", value,
-        origin=None if typed or not option.saved else option.saved.figures["input_price"],
-        live=typed and key != "above",
-    )  # fmt: skip
+    typed, main = tier is not None and option.tiers is not None, keys[FOLLOWS[key]]
+    origin = None if typed or not option.saved else option.saved.figures.get(FOLLOWS[key])
+    if typed or not main.value:
+        return keys.add((*steps, key), name, label, "price", main.unit, value, origin=origin, live=typed)
+    unit = f"of the {main.label.lower()}"
+    return main * keys.add(
+        (*steps, f"{key}_share"), f"{name}_share", label, "share", unit, value / main.value, origin=origin
+    )

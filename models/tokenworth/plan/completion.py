@@ -12,6 +12,8 @@ from tokenworth.plan.checks import check_figures, check_outline
 from tokenworth.plan.currency import with_exchange_rates
 from tokenworth.plan.figures import typed_tps
 from tokenworth.plan.questions import entry_of, questions_of
+from tokenworth.plan.regions import region_named
+from tokenworth.progress import REFRESH_LISTENER
 from tokenworth.replacing import problem_at
 
 if TYPE_CHECKING:
@@ -35,13 +37,15 @@ def fill(case: Case, on_refresh: OnRefresh | None = None) -> Case:
     the catalog has changed, all are refreshed. `on_refresh` is told what moves first, and may raise to stop it.
     """
     check_outline(case)
+    if case.region is not None:
+        region_named(case, case.region, ("region",))
     filler = Filler()
     filled = filler.case(case)
     if filler.version and any(_version(each) not in ("", filler.version) for each in case.options):
         fresh = refreshed(filled)
         changes = changes_between(filled, fresh)
-        if changes and on_refresh:
-            on_refresh(changes)
+        if changes and (tell := on_refresh or REFRESH_LISTENER.get()):
+            tell(changes)
         return fresh
     return filled
 
@@ -120,7 +124,7 @@ class Filler:
             if entry != before.entry:
                 raise
             return before
-        return found if found.figures or entry != before.entry else before
+        return found
 
     def _answer(
         self, case: Case, index: int, before: Saved, workload: Workload, question: SavedQuestion

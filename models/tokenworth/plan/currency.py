@@ -4,7 +4,7 @@ from tokenworth.case.edits import with_value
 from tokenworth.case.options import Api, Option
 from tokenworth.case.origins import Figure, Sourced
 from tokenworth.case.schema import Case
-from tokenworth.plan.figures import scaled_tier
+from tokenworth.plan.figures import TIER_PRICES, currencies_in_use, scaled_tier
 from tokenworth.replacing import problem_at, updated
 from tokenworth.schema import fields_of
 from tokenworth.words import rounded
@@ -12,13 +12,7 @@ from tokenworth.words import rounded
 
 def with_exchange_rates(case: Case, *, afresh: bool = False) -> Case:
     """Adds a dated rate for each foreign currency in the saved figures. A typed rate is never replaced."""
-    foreign = {
-        figure.currency
-        for option in case.options
-        if option.saved
-        for figure in option.saved.figures.values()
-        if figure.currency and figure.currency != case.currency
-    }
+    foreign = {code for option in case.options for code in currencies_in_use(option)} - {case.currency}
     for code in sorted(foreign):
         outdated = _is_published(case, code) and (afresh or case.origins[code].currency != case.currency)
         if outdated or code not in case.exchange_rates:
@@ -92,5 +86,9 @@ def _converted(section: Sourced, rate: float) -> Sourced:
 
 def _converted_option(option: Option, rate: float) -> Sourced:
     if isinstance(option, Api) and option.tiers:
-        option = option.model_copy(update={"tiers": tuple(scaled_tier(tier, rate) for tier in option.tiers)})
+        option = option.model_copy(
+            update={
+                "tiers": tuple(scaled_tier(tier, dict.fromkeys(TIER_PRICES, rate)) for tier in option.tiers)
+            }
+        )
     return _converted(option, rate)

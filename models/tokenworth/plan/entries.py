@@ -83,9 +83,12 @@ def _api_price(case: Case, index: int, option: Api, catalog: Catalog) -> ApiPric
             case, ("options", index, "model"), "is missing. Say which model the provider serves."
         )
     price = catalog.api_price(option.provider, model)
-    if price is None and None in (option.input_price, option.output_price):
+    if price is None:
         providers = [each.provider for each in catalog.api_prices(model)]
-        mend = suggestion(option.provider or "", providers) or " Choose another provider, or type the prices."
+        mend = (
+            suggestion(option.provider or "", providers)
+            or " Choose another provider, or leave it out and type the prices."
+        )
         where = f' at "{option.provider}"' if option.provider else " without a provider"
         raise problem_at(
             case, ("options", index, "provider"), f'no price is known for "{model}"{where}.{mend}'

@@ -9,7 +9,14 @@ from tokenworth.case.origins import Figure, SavedThroughput, Sourced, Tier
 from tokenworth.case.schema import Case, Workload
 from tokenworth.errors import KeyPath
 
-TIER_PRICES = ("input_price", "output_price", "cached_price", "cache_write_price")
+# A catalog's cached and long-request prices keep their proportion to these, so that a typed discount covers them.
+FOLLOWS = {
+    "input_price": "input_price",
+    "output_price": "output_price",
+    "cached_price": "input_price",
+    "cache_write_price": "input_price",
+}
+TIER_PRICES = tuple(FOLLOWS)
 
 
 @dataclass(frozen=True)
@@ -29,6 +36,9 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     figure: Figure | None = saved.figures.get(key) if saved else None
     if figure is None:
         return InForce(None, None)
+    if FOLLOWS.get(key, key) != key and (factor := _typed_over_listed(section, key)) is not None:
+        source = f"{figure.source}, in proportion to your price"
+        return InForce(float(figure.value) * factor, figure.model_copy(update={"source": source}))
     if figure.currency in (None, case.currency) or isinstance(figure.value, str):
         return InForce(figure.value, figure)
     rate = case.exchange_rates.get(str(figure.currency))
@@ -40,6 +50,23 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     return InForce(
         figure.value * rate, figure.model_copy(update={"source": f"{figure.source} ({conversion})"})
     )
+
+
+def _typed_over_listed(option: object, key: str) -> float | None:
+    """None unless the price that `key` follows is both typed and listed."""
+    assert isinstance(option, Api) and option.saved
+    typed, listed = getattr(option, FOLLOWS[key]), option.saved.figures.get(FOLLOWS[key])
+    return typed / float(listed.value) if typed is not None and listed and listed.value else None
+
+
+def currencies_in_use(option: AnyKind) -> set[str]:
+    """Of the saved figures that nothing typed stands in for."""
+    return {
+        figure.currency
+        for key, figure in (option.saved.figures.items() if option.saved else ())
+        if figure.currency and getattr(option, key) is None
+        if key not in FOLLOWS or _typed_over_listed(option, key) is None
+    }
 
 
 def as_figure(value: float | str | tuple[float, ...]) -> float | str:
@@ -67,13 +94,18 @@ def tiers_of(case: Case, option: Api) -> tuple[Tier, ...]:
     """Long-context prices in the case's currency."""
     if option.tiers is not None or not option.saved or not option.saved.tiers:
         return option.tiers or ()
-    rate = case.exchange_rates.get(str(option.saved.figures["input_price"].currency), 1.0)
-    return tuple(scaled_tier(tier, rate) for tier in option.saved.tiers)
+    listed = option.saved.figures.get("input_price")
+    rate = case.exchange_rates.get(str(listed and listed.currency), 1.0)
+    factors = {key: _typed_over_listed(option, key) for key in FOLLOWS}
+    return tuple(
+        scaled_tier(tier, {key: rate if factor is None else factor for key, factor in factors.items()})
+        for tier in option.saved.tiers
+    )
 
 
-def scaled_tier(tier: Tier, factor: float) -> Tier:
+def scaled_tier(tier: Tier, factors: dict[str, float]) -> Tier:
     prices = {key: getattr(tier, key) for key in TIER_PRICES}
-    return tier.model_copy(update={key: price * factor for key, price in prices.items() if price is not None})
+    return tier.model_copy(update={key: old * factors[key] for key, old in prices.items() if old is not None})
 
 
 def typed_tps(option: Machine, workload: Workload) -> float | None:

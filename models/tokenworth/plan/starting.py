@@ -6,11 +6,11 @@ from tokenworth.case.edits import with_option, with_value
 from tokenworth.case.options import Api, Lease, OnPremises, Option, Own, Rent
 from tokenworth.case.origins import Figure, Sourced
 from tokenworth.case.schema import HOURS_PER_MONTH, Case, Demand, Finance, Workload
-from tokenworth.errors import suggestion
 from tokenworth.plan.currency import in_currency, with_exchange_rates
 from tokenworth.plan.figures import amount, in_force
 from tokenworth.plan.questions import entry_of
-from tokenworth.replacing import problem_at, updated
+from tokenworth.plan.regions import region_named
+from tokenworth.replacing import updated
 from tokenworth.schema import fields_of
 from tokenworth.words import rounded
 
@@ -51,18 +51,18 @@ def new_case(name: str, model: str | None, region: str | None, workloads: list[W
         "max_load": assumed(0.85, "15% is kept free for bursts and maintenance"),
     }
     case = Case(
-        name=name,
+        name=name[:200],
         finance=with_figures(Finance(), finance),
         demand=with_figures(Demand(), demand),
         workloads=tuple(workloads),
     )
     case = with_value(case, ("model",), model)
-    return in_region(case, region) if region else case
+    return in_region(case, region) if region is not None else case
 
 
 def in_region(case: Case, name: str) -> Case:
     """Takes the region's currency, electricity price, tax and write-off, but keeps what the user typed."""
-    region = _region(case, name)
+    region = region_named(case, name, ("region",))
     case = in_currency(case, region.currency).model_copy(update={"region": region.name})
     figures = {
         "electricity_price": (region.electricity_per_kwh, region.source, region.as_of, region.source_url),
@@ -133,7 +133,7 @@ def _starting_figures(case: Case, option: Option) -> dict[str, Figure]:
             figures["lease_rate"] = assumed(0.1, "ask the lessor for its rate")
     if isinstance(option, Own):
         figures["life_months"] = assumed(36, "GPUs are usually replaced after three years")
-        figures |= _write_off(_region(case, case.region)) if case.region else {}
+        figures |= _write_off(region_named(case, case.region, ("region",))) if case.region else {}
     if size:
         figures["running_cost"] = assumed(
             rounded(size * STAFF_SHARE_OF_PRICE, 2), "someone's time, scaled to one unit"
@@ -151,17 +151,6 @@ def _with_unless_typed(case: Case, section: S, figures: dict[str, Figure]) -> S:
         if key not in section.model_fields_set or in_force(case, section, key).origin
     }
     return with_figures(section, untyped) if untyped else section
-
-
-def _region(case: Case, name: str) -> "Region":
-    from tokenworth.catalog import load_catalog
-
-    regions = load_catalog().regions
-    found = {known.casefold(): region for known, region in regions.items()}.get(name.casefold())
-    if found is None:
-        mend = suggestion(name, regions) or f" Choose from {', '.join(regions)}."
-        raise problem_at(case, ("region",), f'"{name}" is not in the catalog.{mend}')
-    return found
 
 
 def _write_off(region: "Region") -> dict[str, Figure]:

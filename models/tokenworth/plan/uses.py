@@ -91,7 +91,7 @@ def from_output_tokens(workload: Workload, tokens: float, source: str = "") -> W
 def from_total_tokens(workload: Workload, tokens: float) -> Workload:
     output = tokens * workload.output_tokens / (workload.input_tokens + workload.output_tokens)
     return from_output_tokens(
-        workload, round(output), f"Your {words.count(tokens)} tokens a month, in and out"
+        workload, round(output), f"From your {words.count(tokens)} tokens a month, in and out"
     )
 
 

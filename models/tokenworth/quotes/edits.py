@@ -2,15 +2,30 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
+from tokenworth.errors import KeyPath
 from tokenworth.quotes.money import as_unit_price, to_minor_unit
 from tokenworth.quotes.schema import Conditions, Line, Party, Profile, Quote
 from tokenworth.replacing import replaced
 
+C = TypeVar("C", bound=Conditions)
+
 
 def with_lines(quote: Quote, lines: Iterable[Line]) -> Quote:
     return replaced(quote, ("lines",), tuple(lines))
+
+
+def with_typed(quote: C, path: KeyPath, value: object) -> C:
+    """Sets a value. Support and deposits for as many units as the system follow its quantity."""
+    changed = replaced(quote, path, value)
+    if not isinstance(quote, Quote) or path[::2] != ("lines", "quantity"):
+        return changed
+    system = quote.lines[int(path[1])]
+    for index, line in enumerate(quote.lines if system.counts_as == "system" else ()):
+        if line.counts_as in ("support", "deposit") and line.quantity == system.quantity:
+            changed = replaced(changed, ("lines", index, "quantity"), value)
+    return changed
 
 
 def with_line_moved(quote: Quote, index: int, to: int) -> Quote:

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from tokenworth.case.options import Api, Lease, OnPremises, Option, Own, Rent, Seats
 from tokenworth.case.schema import HOURS_PER_MONTH, Case
-from tokenworth.plan.figures import amount
+from tokenworth.plan.figures import amount, in_force
 from tokenworth.quotes.schema import MONTHS_IN, Line, Quote, Role
 from tokenworth.replacing import problem_at
 
@@ -38,6 +38,25 @@ class Charge:
 def names_option(line: Line, option: Option) -> bool:
     names = (option.name, getattr(option, "system", None))
     return any(name.casefold() in line.description.casefold() for name in names if name)
+
+
+def check_same_machine(quote: Quote, case: Case, option: Option) -> None:
+    """Refuses to take the price of a line that names one machine for the price of another."""
+    from tokenworth.catalog import load_catalog
+
+    lines = [line for line in quote.lines if not line.optional]
+    accelerator = in_force(case, option, "accelerator").value if isinstance(option, OnPremises) else None
+    if not accelerator or any(line.counts_as == "system" or names_option(line, option) for line in lines):
+        return
+    text = " ".join(line.description for line in lines).casefold()
+    systems = load_catalog().systems.values()
+    named = [each for each in systems if each.name.partition(" (")[0].casefold() in text]
+    if named and all(each.accelerator != accelerator for each in named):
+        problem = (
+            f'the quote is for {named[0].name.partition(" (")[0]}, but the case\'s "{option.name}" is another '
+            'machine. Attach a case that has the quoted one, or mark its line with counts_as = "system".'
+        )
+        raise problem_at(quote, ("option",), problem)
 
 
 def by_role(quote: Quote, option: Option, charges: list[Charge]) -> dict[Role, list[Charge]]:

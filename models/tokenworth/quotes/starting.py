@@ -24,6 +24,11 @@ from tokenworth.validation import validated
 if TYPE_CHECKING:
     from tokenworth.catalog import Region, System
 
+ASSUMED_PRICE = (
+    "This price is the case's starting value, not from a price list. Check it, then empty this note."
+)
+_ASSUMABLE: dict[Role, str] = {"support": "support_rate", "set-up": "setup_cost"}
+
 
 def new_quote(profile: Profile) -> Quote:
     return Quote(
@@ -107,6 +112,9 @@ class _OptionLines:
 
     def _line(self, role: Role, description: str, quantity: float, price: float, **more: object) -> Line:
         given = {"description": description, "quantity": round(quantity, 3), "counts_as": role}
+        origin = in_force(self.case, self.option, _ASSUMABLE[role]).origin if role in _ASSUMABLE else None
+        if origin and origin.assumption:
+            given["private_notes"] = ASSUMED_PRICE
         return validated(Line, given | {"unit_price": _asked(self.quote, price * self.rate)} | more)
 
     def _premises(self, option: Own | Lease) -> list[Line]:

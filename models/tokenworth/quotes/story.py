@@ -16,7 +16,14 @@ from tokenworth.plan.figures import amount
 from tokenworth.plan.starting import with_figures
 from tokenworth.quotes.money import amount as written
 from tokenworth.quotes.money import as_unit_price, exact
-from tokenworth.quotes.roles import Charge, QuotedFigures, by_role, names_option, unit_value
+from tokenworth.quotes.roles import (
+    Charge,
+    QuotedFigures,
+    by_role,
+    check_same_machine,
+    names_option,
+    unit_value,
+)
 from tokenworth.quotes.schema import MONTHS_IN, Quote
 from tokenworth.quotes.totals import Totals, net_amounts
 from tokenworth.replacing import problem_at
@@ -46,6 +53,7 @@ def story_of(quote: Quote, totals: Totals) -> Story:
     case = case_of(quote)
     index = _quoted_option(quote, case)
     option = case.options[index]
+    check_same_machine(quote, case, option)
     rate, conversion = _rate(quote, case)
     charges = [
         Charge(quote.lines[each.index], float(net) * rate / MONTHS_IN.get(group.billing, 1))

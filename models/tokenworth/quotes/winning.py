@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from tokenworth import words
 from tokenworth.analysis.comparison import Comparison, Result, cheapest
+from tokenworth.analysis.verdict import verdict
 from tokenworth.errors import InputError
 from tokenworth.quotes.margin import Margin, margins_of
 from tokenworth.quotes.money import percentage
@@ -50,9 +51,16 @@ class _Trial:
 def standing_of(quote: Quote) -> Standing:
     now = _Trial(quote)
     standing, remarks = _standing(now), units_remark(now.case, now.quoted.name)
+    if quote.attach_case and not standing.wins:
+        remarks += " The attached case advises the customer against it."
     if now.left_out:
         remarks += f" Left out for showing a private price: {words.listed(now.left_out)}."
     return replace(standing, sentence=standing.sentence + remarks)
+
+
+def verdict_for_customer(quote: Quote) -> str:
+    """What page one of the attached case says."""
+    return verdict(Comparison(_Trial(quote).case)).sentence
 
 
 def _standing(now: _Trial) -> Standing:

@@ -64,6 +64,10 @@ def tax_name(offer: Offer) -> str:
 def facts(offer: Offer) -> list[tuple[str, str]]:
     found = [
         ("Number", designation(offer.number, offer.revision)),
+        (
+            "Replaces",
+            designation(offer.number, offer.revision - 1) if offer.number and offer.revision > 1 else "",
+        ),
         ("Date", day(offer.date)),
         ("Valid until", day(offer.expires)),
         ("Your reference", offer.reference),

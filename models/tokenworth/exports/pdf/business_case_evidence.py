@@ -84,7 +84,10 @@ def _risk(decision: Decision) -> Iterator[Exhibit]:
     if comparison.best is None:
         return
     yield charts.tornado_chart(comparison, decision.sensitivities)
-    yield decision_tables.flip_table(comparison, decision.sensitivities, _MOST_FLIPS)
+    yield replace(
+        decision_tables.flip_table(comparison, decision.sensitivities, _MOST_FLIPS),
+        title="Every input that can change the answer",
+    )
     yield charts.risk_chart(comparison, decision.risk)
     yield decision_tables.risk_table(comparison, decision.risk)
     yield decision_tables.risk_ranges_table(comparison)
