@@ -3,6 +3,7 @@
 Run it on a real or virtual screen: `xvfb-run -s "-screen 0 1400x900x24" python benchmarks/window.py`.
 """
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -21,7 +22,7 @@ from libreoffice import opening_seconds
 from tokenworth.case.examples import load_example
 from tokenworth.exports.workbook import workbook_bytes
 from tokenworth_desktop.answer.panel import TABS
-from tokenworth_desktop.app import App
+from tokenworth_desktop.app import App, settle
 from tokenworth_desktop.window import MainWindow
 
 EDITS = {
@@ -31,11 +32,25 @@ EDITS = {
     "Request length": lambda n: str(600 + 97 * n),
     "Answer speed": lambda n: str(21 + n),
 }
-# Each prints a line, and its peak memory, once its first answer has been painted.
-REPORT = "; app.processEvents(); window.repaint(); import resource as r; print(r.getrusage(0).ru_maxrss, flush=True)"
-OURS = "from tokenworth_desktop.app import *; app = App(); window = start(app, None, True)"
-BARE = "import pyqtgraph as pg; app = pg.mkQApp(); window = pg.plot([1, 3, 2]); window.resize(1280, 690)"
-EXPOSED = "\nwhile not window.windowHandle().isExposed(): app.processEvents()\npass"
+# Each launch ends by printing its peak memory, as soon as its window has been painted.
+PAINTED = """
+def painted(app, window):
+    while not window.windowHandle().isExposed():
+        app.processEvents()
+    app.processEvents()
+    window.repaint()
+    import os
+    print(next(line for line in open("/proc/self/status") if "VmHWM" in line).split()[1], flush=True)
+    os._exit(0)
+"""
+OURS = """
+from PySide6.QtWidgets import QApplication
+QApplication.exec = lambda app: painted(app, app.windows[0])
+from tokenworth_desktop.__main__ import main
+main()
+"""
+BARE = "import pyqtgraph as pg; app = pg.mkQApp(); window = pg.plot([1, 3, 2]); window.resize(1280, 690)\n"
+BARE += "painted(app, window)"
 
 
 def edit_milliseconds(app, window):
@@ -74,13 +89,16 @@ def tab_seconds(app, window, title):
 def launch(script):
     started = time.perf_counter()
     with subprocess.Popen(
-        [sys.executable, "-c", script + EXPOSED + REPORT], stdout=subprocess.PIPE
+        [sys.executable, "-c", PAINTED + script, "--example"], stdout=subprocess.PIPE
     ) as process:
         kilobytes = int(process.stdout.readline())
         return time.perf_counter() - started, kilobytes / 1000
 
 
 def time_launches(folder):
+    # As pip does on installing.
+    for package in ("models", "desktop", "resources"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     runs = [(launch(OURS), launch(BARE)) for _ in range(8)][1:]
     ours, bare = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
     (workbook := folder / "example.xlsx").write_bytes(workbook_bytes(load_example()))
@@ -97,6 +115,7 @@ def main():
     os.environ["TOKENWORTH_HOME"] = str(folder)
     time_launches(folder)
     app, window = App(), MainWindow()
+    settle()
     window.show()
     for name, case in (("example", load_example()), ("30 options, 10 workloads, 120 months", large_case())):
         window.file.begin(case)

@@ -1,6 +1,7 @@
 """Starts the app: `tokenworth-desktop [FILE] [--example]`."""
 
 import argparse
+import gc
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -21,6 +22,7 @@ from tokenworth_resources import FOLDER
 
 # Python's default of 5 ms would make typing stutter while a worker thread runs.
 _THREAD_SWITCH_SECONDS = 0.0005
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 _SETTLE_MS = 300
 
 
@@ -76,7 +78,7 @@ def start(app: App, file: Path | None, example: bool) -> MainWindow:
     return window
 
 
-def main() -> None:
+def run() -> None:
     parser = argparse.ArgumentParser(prog="tokenworth-desktop", description="The Tokenworth window.")
     parser.add_argument("file", nargs="?", type=Path, help="a case, a quote file, or a file to import")
     parser.add_argument("--example", action="store_true", help="open the worked example")
@@ -84,10 +86,20 @@ def main() -> None:
         "--self-test", type=Path, metavar="FOLDER", help="write the example's documents there, then quit"
     )
     arguments = parser.parse_args()
-    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     app = App()
     if arguments.self_test:
+        settle()
         sys.exit(feature("self_test:run")(app, arguments.self_test))
     sys.excepthook = ErrorReporter()
     start(app, arguments.file, arguments.example)
+    settle()
     sys.exit(app.exec())
+
+
+def settle() -> None:
+    """Sets Python up for smooth typing."""
+    # What is loaded by now stays for good, so no collection need look at it again.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)

@@ -107,7 +107,7 @@ def winning_volumes(comparison: Comparison, result: Result, effort: Effort = EXA
             ledger, times(volume_inputs(ledger), volumes / today), [result.index, baseline.index]
         )
 
-    grid = np.union1d(np.geomspace(1, max(MOST_TOKENS, today * 1000), 61), [today])
+    grid = np.sort([*np.geomspace(1, max(MOST_TOKENS, today * 1000), 61), today])
     volumes, wins = _mapped(costs_at, grid, effort)
     edges = np.flatnonzero(np.diff(wins))
     below, above = _narrowed(costs_at, volumes[edges], volumes[edges + 1], wins[edges], effort.precision)
@@ -143,8 +143,8 @@ def _mapped(costs_at: Callable[[Floats], Floats], volumes: Floats, effort: Effor
             return volumes, wins
         splits_left -= len(split)
         added = _inside(volumes[split], volumes[split + 1]).ravel()
-        volumes, order = np.unique(np.concatenate([volumes, added]), return_index=True)
-        costs = np.concatenate([costs, costs_at(added)], axis=1)[:, order]
+        order = np.argsort(volumes := np.concatenate([volumes, added]))
+        volumes, costs = volumes[order], np.concatenate([costs, costs_at(added)], axis=1)[:, order]
 
 
 def _narrowed(

@@ -28,6 +28,8 @@ def present_costs(
             if lines := ledger.options[index]:
                 cost, feasible = values.raw(lines.cash.present_cost), values.raw(lines.results["feasible"])
                 costs[row, start : start + step] = np.where(feasible, cost, np.inf)
+                # No other option builds on a machine's lines, and they are most of the memory.
+                values.forget(lines.sheet.lines if lines.load else ())
     return costs
 
 

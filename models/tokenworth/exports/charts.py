@@ -56,7 +56,7 @@ def utilisation_chart(
     focus = machine_in_focus(comparison, focus)
     shown = charted(comparison, focus)
     own = {each: (each["levelised_per_million_output"] or 0) * factor for each in shown}
-    levels = np.union1d(np.geomspace(1e-4, 1, 160), np.linspace(0.01, 1, 100))
+    levels = np.concatenate([np.geomspace(1e-4, 0.3, 140, endpoint=False), np.linspace(0.3, 1, 36)])
     curves = {
         each: values.raw(each.lines.unit.levelised(each_of(levels))) * factor
         for each in shown

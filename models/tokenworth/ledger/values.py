@@ -5,7 +5,7 @@ A value for the whole case is a float or has shape (scenarios,). A monthly one h
 """
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from typing import Any
 
@@ -40,6 +40,10 @@ class Values:
 
     def scenarios(self, term: Term, how_many: int) -> Floats:
         return np.broadcast_to(self.raw(term), (how_many,))
+
+    def forget(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            self._known.pop(line, None)
 
     def _of(self, term: Any) -> Any:
         if not isinstance(term, Formula):
