@@ -7,9 +7,11 @@ from pathlib import Path
 if Path(sys.executable).stem.casefold() == "tokenworth":
     from tokenworth.cli.main import main
 else:
-    from tokenworth_desktop.app import App, main
+    from PySide6.QtGui import QGuiApplication
+
+    from tokenworth_desktop.__main__ import main
 
     # Qt aborts when it asks Wine 8 for the accent colour.
-    App.setDesktopSettingsAware("TOKENWORTH_UNDER_WINE" not in os.environ)
+    QGuiApplication.setDesktopSettingsAware("TOKENWORTH_UNDER_WINE" not in os.environ)
 
 main()
