@@ -44,9 +44,10 @@ def painted(app, window):
     os._exit(0)
 """
 OURS = """
-from PySide6.QtWidgets import QApplication
-QApplication.exec = lambda app: painted(app, app.windows[0])
+import gc, sys
 from tokenworth_desktop.__main__ import main
+# The app's last step before its event loop.
+gc.freeze = lambda: painted(app := sys.modules["tokenworth_desktop.app"].App.instance(), app.windows[0])
 main()
 """
 BARE = "import pyqtgraph as pg; app = pg.mkQApp(); window = pg.plot([1, 3, 2]); window.resize(1280, 690)\n"

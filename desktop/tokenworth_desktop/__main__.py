@@ -1,10 +1,23 @@
-"""The entry point. It loads the app with the garbage collector off, which saves a tenth of the start-up."""
+"""The entry point. It loads the app in the quickest order, with the garbage collector off."""
 
 import gc
+from importlib import import_module
+
+# Once PySide is loaded, it reads the source of every module that is imported.
+_BEFORE_QT = (
+    "tokenworth.analysis.verdict",
+    "tokenworth.case.examples",
+    "tokenworth.catalog",
+    "tokenworth.exports.charts",
+    "tokenworth.exports.tables",
+    "platformdirs",
+)
 
 
 def main() -> None:
     gc.disable()
+    for module in _BEFORE_QT:
+        import_module(module)
     from tokenworth_desktop.app import run
 
     run()

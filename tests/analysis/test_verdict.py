@@ -10,7 +10,7 @@ from tokenworth.analysis.sensitivity import sensitivities
 from tokenworth.analysis.verdict import verdict
 from tokenworth.case.edits import with_value, with_values
 from tokenworth.case.examples import load_example
-from tokenworth.exports import charts
+from tokenworth.exports import charts, decision_charts
 from tokenworth.exports.budget import budget_table
 from tokenworth.exports.chart_layout import line_scales, spread_apart
 from tokenworth.ledger.formula import Input
@@ -69,7 +69,7 @@ def test_a_winner_outside_the_saved_rules_is_named():
 
 def test_the_volume_chart_is_shaded_by_the_winner():
     # The API bills 1 a million. Owning costs 1,000 a month, so it wins from a billion tokens.
-    chart = charts.volume_chart(compared(api(0, 1), own(36000), use=tokens(5e8)))
+    chart = decision_charts.volume_chart(compared(api(0, 1), own(36000), use=tokens(5e8)))
     assert [(each.label, each.end) for each in chart.spans] == [
         ("api", pytest.approx(1e9, rel=0.01)),
         ("own", chart.x.high),
@@ -80,9 +80,9 @@ def test_the_volume_chart_is_shaded_by_the_winner():
 
 def test_the_tornado_and_risk_bars_by_hand():
     comparison = compared(api(0, 1000), own(6000))
-    volume = charts.tornado_chart(comparison, sensitivities(comparison)).bars[0]
+    volume = decision_charts.tornado_chart(comparison, sensitivities(comparison)).bars[0]
     assert (volume.label, volume.start, volume.mark, volume.end) == ("Volume", 12000, 30000, 48000)
-    bar = charts.risk_chart(comparison, risk(comparison)).bars[0]
+    bar = decision_charts.risk_chart(comparison, risk(comparison)).bars[0]
     assert (bar.label, bar.mark, bar.end) == ("own", pytest.approx(6000, rel=0.01), 6000)
 
 

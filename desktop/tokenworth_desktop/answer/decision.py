@@ -3,7 +3,7 @@
 from tokenworth.analysis import Comparison
 from tokenworth.analysis.break_even import FOR_READING, break_evens
 from tokenworth.analysis.sensitivity import sensitivities
-from tokenworth.exports.charts import tornado_chart, volume_chart
+from tokenworth.exports.decision_charts import tornado_chart, volume_chart
 from tokenworth.exports.decision_tables import break_even_table, flip_table
 from tokenworth.exports.shapes import Chart, Table
 from tokenworth.progress import Progress

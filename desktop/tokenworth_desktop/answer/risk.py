@@ -7,7 +7,7 @@ from tokenworth.analysis import Comparison
 from tokenworth.analysis.risk import RiskReport, risk
 from tokenworth.case.schema import Risk
 from tokenworth.errors import InputError
-from tokenworth.exports.charts import risk_chart
+from tokenworth.exports.decision_charts import risk_chart
 from tokenworth.exports.decision_tables import risk_table
 from tokenworth.progress import Progress
 from tokenworth.schema import About, fields_of

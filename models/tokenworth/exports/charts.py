@@ -1,21 +1,14 @@
-"""A case's charts, as data."""
+"""The charts of a comparison, as data."""
 
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from tokenworth import words
-from tokenworth.analysis.break_even import AT_A_GLANCE, monthly_costs, winning_volumes
 from tokenworth.analysis.comparison import Comparison, Result
-from tokenworth.analysis.risk import RiskReport, chance_in_words
-from tokenworth.analysis.sensitivity import Sensitivity
 from tokenworth.exports.shapes import (
-    NEUTRAL,
     Axis,
-    Bar,
-    BarChart,
     LineChart,
     Marker,
     Series,
@@ -23,7 +16,6 @@ from tokenworth.exports.shapes import (
     option_colour,
 )
 from tokenworth.ledger.formula import each_of
-from tokenworth.ledger.values import Floats
 
 MOST_LINES = 6
 
@@ -69,11 +61,11 @@ def utilisation_chart(
         if each in curves:
             visible = levels >= levels[max(int(np.argmax(curves[each] <= highest)) - 1, 0)]
             x, y = levels[visible], curves[each][visible]
-            series.append(Series(_label(each), x.tolist(), y.tolist(), colour_of(each)))
+            series.append(Series(label_of(each), x.tolist(), y.tolist(), colour_of(each)))
             here = f"You are here: {words.percent(each['utilisation'] or 0)}" if each is focus else ""
             markers.append(Marker(here, each["utilisation"] or 0, own[each], colour_of(each)))
         else:
-            series.append(Series(_label(each), (0, 1), (own[each], own[each]), colour_of(each)))
+            series.append(Series(label_of(each), (0, 1), (own[each], own[each]), colour_of(each)))
     note = "Curves: one unit at a steady load. Dots and flat lines: your results; the lowest wins."
     if focus:
         spans = _out_of_reach(comparison, focus)
@@ -131,7 +123,7 @@ def cash_flow_chart(comparison: Comparison, focus: Result | None = None) -> Line
     paid = {
         each: each.cash_flow.cumsum() for each in charted(comparison, focus) if each.cash_flow is not None
     }
-    series = [Series(_label(each), months, total.tolist(), colour_of(each)) for each, total in paid.items()]
+    series = [Series(label_of(each), months, total.tolist(), colour_of(each)) for each, total in paid.items()]
     paying = focus if focus in paid and focus and focus["payback_month"] else comparison.challenger
     markers = []
     if paying in paid and paying and (month := int(paying["payback_month"] or 0)):
@@ -147,94 +139,13 @@ def cash_flow_chart(comparison: Comparison, focus: Result | None = None) -> Line
     step = 12 if len(months) > 37 else 6 if len(months) > 13 else 1
     x = Axis("Month", words.number, low=0, high=months[-1], step=step)
     least = min((total.min() for total in paid.values()), default=0)
-    y = Axis("", _money_ticks(comparison), low=0 if least >= 0 else None)
+    y = Axis("", money_ticks(comparison), low=0 if least >= 0 else None)
     return LineChart("Cost so far, after tax", x, y, series, markers, note=note)
 
 
-def volume_chart(comparison: Comparison, focus: Result | None = None) -> LineChart:
-    today = comparison.values.number(comparison.ledger.demand.first_output)
-    wins = winning_volumes(comparison, comparison.challenger, AT_A_GLANCE) if comparison.challenger else []
-    crossings = [end for ends in wins for end in ends if end and end > today]
-    volumes = np.linspace(0, max(3 * today, 1.8 * min(crossings[0], 100 * today) if crossings else 0), 401)
-    volumes[0] = volumes[1] / 1000
-    costs = monthly_costs(comparison, volumes)
-    among = np.where([[each.allowed] for each in comparison.options], costs, np.inf)
-    winners = np.where(np.isfinite(among.min(axis=0)), among.argmin(axis=0), -1)
-    spans, position = [], 0
-    for index, run in groupby(winners.tolist()):
-        end = position + len(list(run))
-        if index >= 0:
-            stop = volumes[min(end, len(volumes) - 1)]
-            spans.append(Span(comparison.options[index].name, volumes[position], stop, option_colour(index)))
-        position = end
-    shown = sorted({each.index for each in charted(comparison, focus)} | set(winners[winners >= 0].tolist()))
-    series = [
-        Series(
-            _label(comparison.options[index]), volumes[met].tolist(), costs[index, met].tolist(), option_colour(index)
-        )
-        for index in shown
-        if (met := np.isfinite(costs[index])).any()
-    ]  # fmt: skip
-    markers = []
-    if comparison.best:
-        cost = monthly_costs(comparison, np.array([today]))[comparison.best.index, 0]
-        markers.append(Marker(f"You are here: {words.count(today)}", today, cost, colour_of(comparison.best)))
-    return LineChart(
-        "Cost a month against volume",
-        Axis("Output tokens in the first month", low=0, high=volumes[-1]),
-        Axis("", _money_ticks(comparison), low=0, high=_room_for(among, series)),
-        series, markers, spans,
-        "The steady payment before tax that would cost the same. The shading shows which option wins.",
-    )  # fmt: skip
-
-
-def tornado_chart(comparison: Comparison, sensitivities: list[Sensitivity], most: int = 10) -> BarChart:
-    best, rival, currency = comparison.best, comparison.runner_up, comparison.case.currency
-    lead = rival.present_cost - best.present_cost if best and rival else 0.0
-    bars = []
-    for each in [each for each in sensitivities if each.spread][:most]:
-        (start, first), (end, second) = sorted(zip(each.leads, each.lever.swing, strict=True))
-        before, after = (
-            words.shown(words.rounded(value), each.lever.style, currency) for value in (first, second)
-        )
-        colour = NEUTRAL if each.lever.owner is None else option_colour(each.lever.owner)
-        bars.append(Bar(each.lever.label, min(start, lead), max(end, lead), colour, before, after, lead))
-    return BarChart(
-        f"How far {best.name} is ahead" if best else "What would change the answer",
-        Axis("Lead over the next best option", _money_ticks(comparison)),
-        bars, 0.0, "The answer changes",
-        "Each bar moves one input across its range under Risk, or by a fifth each way.",
-    )  # fmt: skip
-
-
-def risk_chart(comparison: Comparison, report: RiskReport, most: int = 12) -> BarChart:
-    ranked = sorted(report.options, key=lambda each: (-each.chance_cheapest, each.result.present_cost))
-    bars = [
-        Bar(
-            _label(each.result), each.p10, each.p90, colour_of(each.result), "",
-            f"{chance_in_words(each.chance_cheapest)} cheapest", each.p50,
-        )
-        for each in ranked[:most]
-        if each.p10 is not None and each.p90 is not None
-    ]  # fmt: skip
-    return BarChart(
-        "Present cost across the draws",
-        Axis("", _money_ticks(comparison), low=0),
-        bars,
-        note="Each bar holds eight draws in ten (P10 to P90), and the tick is the middle one.",
-    )
-
-
-def _room_for(costs: Floats, series: list[Series]) -> float | None:
-    """A top for the axis if one dear option would flatten the contenders; it then runs off the chart."""
-    cheapest_at = np.sort(costs, axis=0)[:2]
-    top = 1.5 * cheapest_at[np.isfinite(cheapest_at)].max(initial=0)
-    return float(top) if 0 < top < max((max(each.y) for each in series), default=0) else None
-
-
-def _label(result: Result) -> str:
+def label_of(result: Result) -> str:
     return result.name if result.allowed else f"{result.name} (ruled out)"
 
 
-def _money_ticks(comparison: Comparison) -> partial[str]:
+def money_ticks(comparison: Comparison) -> partial[str]:
     return partial(words.compact_money, currency=comparison.case.currency)

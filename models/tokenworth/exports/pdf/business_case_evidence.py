@@ -8,7 +8,7 @@ from functools import partial
 from reportlab.platypus import CondPageBreak, Flowable
 
 from tokenworth.analysis.decision import Decision
-from tokenworth.exports import charts, decision_tables, source_tables, tables
+from tokenworth.exports import charts, decision_charts, decision_tables, source_tables, tables
 from tokenworth.exports.budget import budget_table
 from tokenworth.exports.pdf.business_case_front import height_of, nearest_purchase, price_advice
 from tokenworth.exports.pdf.charts import USUAL_HEIGHT, chart_flowable
@@ -75,7 +75,7 @@ def _cash_flow(decision: Decision) -> Iterator[Exhibit]:
 def _break_even(decision: Decision) -> Iterator[Exhibit]:
     if decision.comparison.best and len(decision.comparison.options) > 1:
         yield price_advice(decision.comparison)
-        yield charts.volume_chart(decision.comparison)
+        yield decision_charts.volume_chart(decision.comparison)
         yield decision_tables.break_even_table(decision.comparison, decision.break_evens)
 
 
@@ -83,12 +83,12 @@ def _risk(decision: Decision) -> Iterator[Exhibit]:
     comparison = decision.comparison
     if comparison.best is None:
         return
-    yield charts.tornado_chart(comparison, decision.sensitivities)
+    yield decision_charts.tornado_chart(comparison, decision.sensitivities)
     yield replace(
         decision_tables.flip_table(comparison, decision.sensitivities, _MOST_FLIPS),
         title="Every input that can change the answer",
     )
-    yield charts.risk_chart(comparison, decision.risk)
+    yield decision_charts.risk_chart(comparison, decision.risk)
     yield decision_tables.risk_table(comparison, decision.risk)
     yield decision_tables.risk_ranges_table(comparison)
 
