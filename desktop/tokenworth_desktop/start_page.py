@@ -40,7 +40,7 @@ class StartPage(QWidget):
         self.volume = VolumeQuestion()
         self.today = ChoiceEdit("What you pay for today", _services, searchable=True, none="Nothing yet")
         self.seat_price = NumberEdit("Price of a subscription", "price")
-        self.model = ChoiceEdit("Model", open_models)
+        self.model = ChoiceEdit("Model", open_models, searchable=True)
         self.region = ChoiceEdit("Country", lambda: as_choices(list(catalog().regions)))
         self.today.show_value(None)
         self.model.show_value(_FIRST_MODEL)

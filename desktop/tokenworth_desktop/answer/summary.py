@@ -44,7 +44,7 @@ class Summary(QWidget):
         self.cards = [Card() for _ in _LABELS]
         for card in self.cards:
             card.clicked.connect(partial(self._explain, card))
-        self._cheaper = Link("", partial(self.tab_wanted.emit, "Find cheapest"))
+        self._cheaper = Link("", partial(self.tab_wanted.emit, "Find cheapest"), "warning")
         self._searcher, self._pause = Worker(self), QTimer(self, singleShot=True, interval=_SEARCH_PAUSE_MS)
         self._pause.timeout.connect(self._search)
         for label in (self.headline, self.detail):

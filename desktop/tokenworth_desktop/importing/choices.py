@@ -36,7 +36,7 @@ def _for_usage(form: Form, usage: Usage, case: Case, price_as: str | None) -> No
             "gpt-oss-120b",
         )
         form.add("region", ChoiceEdit("Country", lambda: choices_for(case, ("region",)), none=CHOOSE))
-    days = NumberEdit("It holds all your use of", unit="days")
+    days = NumberEdit("Days that the file covers", unit="days")
     form.add("days", days, None if usage.rhythm.is_short else usage.rhythm.days, "Quiet days count too.")
     if usage.rhythm.is_short:
         volume = NumberEdit("Or it is a sample, and you use", "count", unit="output tokens a month")

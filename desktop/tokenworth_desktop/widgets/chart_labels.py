@@ -36,6 +36,12 @@ class Canvas:
         self.painter.drawText(box, int(side | _Align.AlignVCenter) | int(Qt.TextFlag.TextDontClip), fitted)
 
 
+def label_ticks(canvas: Canvas, ticks: list[tuple[float, str]]) -> None:
+    for along, text in ticks:
+        box = QRectF(canvas.point(along, 0).x() - 60, canvas.plot.bottom() + 3, 120, canvas.metrics.height())
+        canvas.write(box, text, theme.colour("muted"), _Align.AlignHCenter)
+
+
 def label_lines(canvas: Canvas, chart: LineChart, x: Scale, y: Scale) -> None:
     plot, line = canvas.plot, canvas.metrics.height()
     named = [each for each in chart.series if each.label and len(each.x)]

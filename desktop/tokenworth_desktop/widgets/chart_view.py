@@ -23,7 +23,14 @@ from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsScene, QMenu, QWidget
 from tokenworth.exports.chart_layout import Scale, bar_scale, line_scales
 from tokenworth.exports.shapes import BarChart, Chart, LineChart, Series
 from tokenworth_desktop import theme
-from tokenworth_desktop.widgets.chart_labels import SCALE, Canvas, label_bars, label_lines, lead_share
+from tokenworth_desktop.widgets.chart_labels import (
+    SCALE,
+    Canvas,
+    label_bars,
+    label_lines,
+    label_ticks,
+    lead_share,
+)
 from tokenworth_desktop.widgets.labels import Label, ShortLabel, tip
 from tokenworth_desktop.widgets.layouts import column, row
 
@@ -126,6 +133,9 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTicks([[(min(max(at, 1e-4), 1 - 1e-4), text) for at, text in ticks]])
             axis.setPen(theme.colour("muted") if side == "bottom" else pg.mkPen(None))
             axis.setTextPen(theme.colour("muted"))
+        # pyqtgraph drops a label that overhangs the axis, so these are written with the other words.
+        self._plot.getAxis("bottom").setStyle(showValues=False)
+        self._x_ticks = x_ticks
         self._plot.getAxis("left").setWidth(left)
         self._plot.getAxis("bottom").setHeight(line * (2 if self._x.axis.label else 1) + 8)
         self._plot.layout.setContentsMargins(0, line + 2, right, 0)
@@ -222,6 +232,7 @@ class _Plot(pg.PlotWidget):  # type: ignore[misc]
             Canvas(painter, self._view.sceneBoundingRect(), QRectF(self.rect())),
             self._metrics.height(),
         )
+        label_ticks(canvas, self._x_ticks)
         under = QRectF(canvas.plot.left(), self.height() - line - 1, canvas.plot.width(), line)
         canvas.write(under, self._x.axis.label, theme.colour("muted"), Qt.AlignmentFlag.AlignHCenter)
         if isinstance(self._chart, LineChart):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QSizePolicy
 
 from tokenworth_desktop import theme
 
@@ -100,8 +100,9 @@ def button(text: str, on_click: Callable[[], object], tooltip: str = "") -> QPus
 class Link(QPushButton):
     """A quiet button that looks like a link."""
 
-    def __init__(self, text: str, on_click: Callable[[], object], parent: QWidget | None = None) -> None:
-        super().__init__(literal(text), parent)
+    def __init__(self, text: str, on_click: Callable[[], object], tone: theme.Tone = "accent") -> None:
+        super().__init__(literal(text))
+        self._tone: theme.Tone = tone
         self.setAutoDefault(False)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -118,7 +119,7 @@ class Link(QPushButton):
         painter, font = QPainter(self), self.font()
         font.setUnderline(self.isEnabled() and (self.underMouse() or self.hasFocus()))
         painter.setFont(font)
-        painter.setPen(theme.colour("accent" if self.isEnabled() else "muted"))
+        painter.setPen(theme.colour(self._tone if self.isEnabled() else "muted"))
         text = self.fontMetrics().elidedText(
             self.text().replace("&&", "&"), Qt.TextElideMode.ElideMiddle, self.width()
         )

@@ -75,7 +75,7 @@ def tornado_chart(comparison: Comparison, sensitivities: list[Sensitivity], most
     return BarChart(
         f"How far {best.name} is ahead" if best else "What would change the answer",
         Axis("Lead over the next best option", money_ticks(comparison)),
-        bars, 0.0, "The answer changes",
+        sorted(bars, key=lambda bar: bar.start - bar.end), 0.0, "The answer changes",
         "Each bar moves one input across its range under Risk, or by a fifth each way.",
     )  # fmt: skip
 
