@@ -5,14 +5,18 @@ import sys
 from dataclasses import replace
 
 import pytest
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
 
 from tokenworth.case.edits import with_value
-from tokenworth.case.examples import load_example
+from tokenworth.case.examples import FIRST_EXAMPLE, load_example
 from tokenworth.case.file import load_case, save_case
 from tokenworth.catalog import load_catalog
 from tokenworth.catalog.own import add_rows
 from tokenworth_desktop.app import recovered_windows
 from tokenworth_desktop.crashes import ErrorReporter, log_path
+from tokenworth_desktop.window import MainWindow
 from window_driving import click, open_dialog, type_into, use_menu, visible_text
 
 
@@ -112,3 +116,26 @@ def test_newer_catalog_figures_wait_for_approval(window):
     assert ["DGX Station", "Price", "US$123,500", "US$150,000"] in shown
     click(open_dialog(window), "Use the new figures")
     assert window.session.comparison.case.options[0].saved.figures["price"].value == 150000
+
+
+def test_a_dropped_case_opens(empty_window, qtbot, tmp_path):
+    save_case(load_example("payback"), path := tmp_path / "dropped.tokenworth")
+    content = QMimeData()
+    content.setUrls([QUrl.fromLocalFile(str(path))])
+    how = (Qt.DropAction.CopyAction, content, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(empty_window, kind(QPoint(50, 200), *how))
+    qtbot.waitUntil(lambda: "Buy DGX Station." in visible_text(empty_window))
+    assert empty_window.file.path == path
+
+
+def test_the_layout_is_remembered(window, qtbot):
+    window.resize(780, 560)
+    window.workspace.setSizes([420, 400])
+    size, left = window.size(), window.workspace.sizes()[0]
+    window.close()
+    qtbot.addWidget(again := MainWindow())
+    again.open_example(FIRST_EXAMPLE)
+    again.show()
+    assert again.height() == size.height()
+    assert again.workspace.sizes()[0] == pytest.approx(left, abs=30)

@@ -35,6 +35,8 @@ class TextEdit(QLineEdit):
         self.marked = False
         self._unit = ""
         self.setAccessibleName(name)
+        # A file dropped on a field is meant for the window.
+        self.setAcceptDrops(False)
         self.textEdited.connect(self._typed)
 
     def show_value(self, value: Any) -> None:
@@ -194,6 +196,7 @@ class ChoiceEdit(QComboBox):
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
         edit.setAccessibleName(self.accessibleName())
+        edit.setAcceptDrops(False)
         edit.editingFinished.connect(self._settle)
 
     def _settle(self) -> None:

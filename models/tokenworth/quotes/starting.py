@@ -13,12 +13,14 @@ from tokenworth.errors import InputError
 from tokenworth.plan import complete
 from tokenworth.plan.currency import published_rate, rate_into
 from tokenworth.plan.figures import amount, in_force, model_of
+from tokenworth.plan.regions import region_named
 from tokenworth.quotes import money
 from tokenworth.quotes.edits import with_lines
 from tokenworth.quotes.roles import TOKEN_PRICES
 from tokenworth.quotes.schema import Conditions, Line, Profile, Quote, Role
 from tokenworth.quotes.story import index_of
 from tokenworth.quotes.totals import is_blank, monthly_payment
+from tokenworth.replacing import replaced
 from tokenworth.validation import validated
 
 if TYPE_CHECKING:
@@ -51,6 +53,8 @@ def todays_rate(source: str, target: str) -> Decimal | None:
 def quote_for_option(case: Case, name: str, profile: Profile) -> Quote:
     """A draft in the case's currency. The case is linked, but not yet attached."""
     blank = new_quote(profile).model_copy(update={"currency": case.currency, "attach_case": False})
+    if case.region is not None and not profile.seller.name:
+        blank = replaced(blank, ("paper",), region_named(case, case.region, ("region",)).paper_size)
     return with_option_lines(blank, case, name)
 
 

@@ -69,7 +69,9 @@ class LinePlot(Flowable):
         drawn = [(each, points) for each in self.chart.series if (points := self._points(each.x, each.y))]
         self._lines(drawn)
         named = [(each, self._last_seen(points)) for each, points in drawn if each.label]
-        at_edge = [(each, end) for each, end in named if end[0] > self.plot.right - 8]
+        early = [each.label for each, end in named if self._ends_early(end)]
+        crowded = sum(text_width(label, NAME) for label in early) > self.plot.width * 0.6
+        at_edge = [(each, end) for each, end in named if crowded or not self._ends_early(end)]
         self._names(at_edge)
         spots = [(each, self._inside(self._point(each.x, each.y))) for each in self.chart.markers]
         labels = [(each.label, spot) for each, spot in spots if each.label]
@@ -90,6 +92,9 @@ class LinePlot(Flowable):
     def _inside(self, point: Point) -> Point:
         plot = self.plot
         return min(max(point[0], plot.left), plot.right), min(max(point[1], plot.bottom), plot.top)
+
+    def _ends_early(self, end: Point) -> bool:
+        return end[0] <= self.plot.right - 8
 
     def _last_seen(self, points: list[Point]) -> Point:
         """A line that leaves through the top is named where it does so."""
@@ -161,7 +166,11 @@ class LinePlot(Flowable):
         middles = spread_apart([y for _, y in ends], gap + 1, plot.bottom + gap / 2 - 3, plot.top - gap / 2)
         for (each, _), label, end, middle in zip(named, labels, ends, middles, strict=True):
             key = (plot.right + _LEADER - 7, middle)
-            stroke(self.canv, [end, (key[0] - 4, middle), key], each.colour, 0.5)
+            if self._ends_early(end):
+                # A leader across the plot would pass for data.
+                self._symbol(end, each.colour, 2.8)
+            else:
+                stroke(self.canv, [end, (key[0] - 4, middle), key], each.colour, 0.5)
             self._symbol(key, each.colour, 2.8)
             label.drawOn(self.canv, plot.right + _LEADER, middle - label.height / 2)
 

@@ -67,15 +67,18 @@ def _band(table: shapes.Table, row: shapes.Row, widths: list[float], size: float
 def _widths(table: shapes.Table, room: float, size: float) -> list[float]:
     """Each column gets what it must have. The rest fills them to one level, so only the longest wrap."""
     least = [Text(column.label, LABEL).minWidth() for column in table.columns]
-    most = [text_width(column.label, LABEL) for column in table.columns]
+    of_rows = [0.0] * len(table.columns)
     for row in table.rows:
         for index, cell in enumerate(() if _spans(row) else row.cells):
             dot = _DOT if row.colour and index == 0 else 0
             whole = text_width(cell.text, _style(row, size)) + dot
             unbroken = whole if table.columns[index].numeric and whole < 90 else min(whole, 70)
-            least[index], most[index] = max(least[index], unbroken), max(most[index], min(whole, room))
-    if sum(most) <= room:
-        return [width + (room - sum(most)) / len(most) for width in most]
+            least[index], of_rows[index] = max(least[index], unbroken), max(of_rows[index], min(whole, room))
+    # Headings wrap before the rows do.
+    for headings in ([text_width(column.label, LABEL) for column in table.columns], least):
+        most = [max(pair) for pair in zip(headings, of_rows, strict=True)]
+        if sum(most) <= room:
+            return [width + (room - sum(most)) / len(most) for width in most]
     if sum(least) >= room:
         return [width * room / sum(least) for width in least]
     low, high = 0.0, room
