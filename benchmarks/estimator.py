@@ -20,6 +20,11 @@ from tokenworth.throughput.queries import Query, answers
 from tokenworth.throughput.series import grouped, setup_of
 
 SHAPE_FOLDS = 9
+BLANKS = {
+    "without the date": ("date",),
+    "without date or layout": ("date", "layout"),
+    "without date, layout or engine": ("date", "layout", "engine"),
+}
 SIMULATOR_MS = 10  # NVIDIA's aiconfigurator 0.12, timed separately
 
 
@@ -27,9 +32,10 @@ def shape_of(row):
     return row.input_tokens, row.output_tokens
 
 
-def query_of(row, dated=True):
+def query_of(row, blank=()):
+    setup = setup_of(row)._replace(**{name: "" for name in blank if name != "date"})
     return Query(
-        setup_of(row), *shape_of(row), row.concurrency, measured_on=row.measured_on if dated else None
+        setup, *shape_of(row), row.concurrency, measured_on=None if "date" in blank else row.measured_on
     )
 
 
@@ -80,6 +86,12 @@ def accelerator_of(row):
     return row.accelerator
 
 
+def scored(answer, real):
+    """The error, and whether the range holds the real figure."""
+    estimate = answer.estimate
+    return estimate.speed.output_tps / real - 1, estimate.low <= real <= estimate.high
+
+
 def trial(catalog, folds, part, peers):
     """A row of figures for each left-out measurement."""
     results = []
@@ -87,17 +99,18 @@ def trial(catalog, folds, part, peers):
         hidden = set(map(id, fold))
         seen = [row for row in catalog.measurements if id(row) not in hidden]
         taught = catalog.with_measurements(seen)
-        dated, undated = (answers([query_of(row, dated) for row in fold], taught) for dated in (True, False))
+        told, *vague = (
+            answers([query_of(row, blank) for row in fold], taught) for blank in ((), *BLANKS.values())
+        )
         simple = by_ratio(fold, seen, part, peers)
-        for row, answer, blind, guess in zip(fold, dated, undated, simple, strict=True):
+        for row, answer, guess, *blind in zip(fold, told, simple, *vague, strict=True):
             estimate, real = answer.estimate, row.output_tps
             results.append({
-                "error": estimate.speed.output_tps / real - 1, "held": estimate.low <= real <= estimate.high,
-                "undated error": blind.estimate.speed.output_tps / real - 1,
-                "undated held": blind.estimate.low <= real <= blind.estimate.high,
+                "told": scored(answer, real),
+                **{name: scored(each, real) for name, each in zip(BLANKS, blind, strict=True)},
                 "user": estimate.speed.user_tps / row.user_tps - 1, "wait": estimate.speed.ttft_s / row.ttft_s - 1,
                 "simple": guess / real - 1, "aside": kept_aside(row.model, row.accelerator),
-                "one server": "disaggregated" not in row.layout, "spread": estimate.spread,
+                "one server": "disaggregated" not in row.layout,
             })  # fmt: skip
     return {key: np.array([result[key] for result in results]) for key in results[0]}
 
@@ -117,9 +130,11 @@ def report(title, r):
         ("one server, as used in cases", r["one server"]),
         ("rows that the simple method can answer", answered),
     ):
-        line(name, r["error"][rows], r["held"][rows])
+        line(name, *r["told"][rows].T)
     line("  the simple method on those", r["simple"][answered])
-    line("all, without the run's date", r["undated error"], r["undated held"])
+    for name in BLANKS:
+        line(f"all, {name}", *r[name].T)
+        line("  kept aside", *r[name][r["aside"]].T)
     line("answer speed", r["user"])
     line("wait for the first token", r["wait"])
 
@@ -135,13 +150,14 @@ def station(catalog):
 
 
 def timings(catalog, rows):
-    fresh = catalog.with_measurements(catalog.measurements)
-    queries = [query_of(row)._replace(input_tokens=row.input_tokens * 1.5) for row in rows]
-    start = time.perf_counter()
-    answers(queries, fresh)
-    each_ms = (time.perf_counter() - start) / len(queries) * 1000
-    print(f"Batch of {len(queries)}, learning included: {each_ms:.2f} ms each", end="")
-    print(f", {SIMULATOR_MS / each_ms:.0f} times the speed of NVIDIA's simulator")
+    for name, blank in (("dated", ()), ("undated", ("date",))):
+        fresh = catalog.with_measurements(catalog.measurements)
+        queries = [query_of(row, blank)._replace(input_tokens=row.input_tokens * 1.5) for row in rows]
+        start = time.perf_counter()
+        answers(queries, fresh)
+        each_ms = (time.perf_counter() - start) / len(queries) * 1000
+        print(f"Batch of {len(queries)} {name} rows, learning included: {each_ms:.2f} ms each", end="")
+        print(f", {SIMULATOR_MS / each_ms:.0f} times the speed of NVIDIA's simulator")
     fresh = catalog.with_measurements(catalog.measurements)
     units = sorted({(system.accelerator, system.accelerator_count) for system in catalog.systems.values()})
     for name, length in (("first time", 2000), ("after an edit", 2001)):

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from throughput.asking import LLAMA, OSS, STATION, ask, bundled, query_of, run
-from tokenworth.throughput.corrections import whitening
 from tokenworth.throughput.layouts import Layout, read_layout
 from tokenworth.throughput.precisions import kind_of
 from tokenworth.throughput.queries import answers
+from tokenworth.throughput.whitening import whitening
 
 
 def left_out(hidden):
@@ -178,3 +178,51 @@ def test_whitening_inverts_like_numpy():
     alike = np.exp(-np.square(points[:, None] - points).sum(2)).astype(np.float32)
     white = whitening(alike, 0.1)
     assert white.T @ white == approx(np.linalg.inv(alike.astype(float) + 0.1 * np.eye(150)), abs=2e-3)
+
+
+def test_without_a_date_the_range_covers_old_and_new_software():
+    old = [run(load, 30 * load, measured_on="2026-01-10") for load in (4, 16)]
+    new = [run(load, 60 * load, measured_on="2026-06-10") for load in (2, 8)]
+    catalog = bundled().with_measurements(old + new)
+    query = query_of(run(6, 1, input_tokens=1000, output_tokens=4100))
+    asked = [query._replace(measured_on=day) for day in ("2026-01-10", "2026-06-10", None)]
+    then, now, unknown = (answer.estimate for answer in answers(asked, catalog))
+    assert (
+        unknown.low < then.speed.output_tps < unknown.speed.output_tps < now.speed.output_tps < unknown.high
+    )
+
+
+def test_without_a_date_it_moves_smoothly_with_the_length():
+    def output_tps(length):
+        setup = {"engine": "SGLang", "precision": "FP8", "layout": "TP8"}
+        return ask("DeepSeek-R1-0528", "B200", 8, (length, 1024), 32, **setup).estimate.speed.output_tps
+
+    steps = np.diff(np.log([output_tps(1024 * 1.02**step) for step in range(-10, 115)]))
+    assert np.abs(steps).max() < 0.02
+
+
+def test_a_blank_layout_widens_the_range_only_where_several_were_measured():
+    def low(*rows, **setup):
+        catalog = bundled().with_measurements(rows)
+        estimate = ask(LLAMA, "H200", 2, (1000, 1000), 4, catalog=catalog, engine="vLLM", **setup).estimate
+        assert estimate.speed.output_tps == 300
+        return estimate.low
+
+    plain, speculative = run(4, 300, layout="TP2"), run(4, 400, layout="TP2, MTP")
+    assert low(plain) == low(plain, speculative, layout="TP2") == approx(294, abs=0.1)
+    assert low(plain, speculative) < 250
+
+
+def test_a_router_without_a_layout_is_taken_as_disaggregated():
+    answer = ask("DeepSeek-R1-0528", "H200", 24, (2000, 500), 64, engine="Dynamo vLLM", precision="FP8")
+    assert answer.ask.deployment.layout[:3] == (1, 16, 8)
+
+
+def test_an_unfinished_engine_does_not_drag_down_other_software():
+    def estimate(*rows):
+        catalog = bundled().with_measurements((*rows, *bundled().measurements))
+        setup = {"engine": "vLLM", "precision": "FP8"}
+        return ask(LLAMA, "B300", 2, (1000, 1000), 16, catalog=catalog, **setup).estimate.speed.output_tps
+
+    crawling = [run(load, 3 * load, accelerator="B300", engine="SGLang") for load in (4, 16, 64)]
+    assert estimate(*crawling) == approx(estimate(), rel=0.1)

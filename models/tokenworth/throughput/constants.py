@@ -24,7 +24,7 @@ AMOUNTS = (
     "reading_share", "cache_share", "fixed_share", "queue",
 )  # fmt: skip
 # A term may count only as far as one part of the time does, as an error in reading prompts must.
-PARTS = ("whole", "reading", "cache", "queue")
+PARTS = ("whole", "reading", "cache", "fixed", "apart")
 
 
 class Efficiency(NamedTuple):
@@ -56,6 +56,11 @@ class Efficiency(NamedTuple):
     cache_room: float = 1.0
     queue_sharpness: float = 4.0
     dedicated_reading: float = 1.0
+    reading_sharpness: float = 4.0
+    handover_s: float = 0.1
+    idle_readers: float = 0.2
+    interruption: float = 0.5
+    batch_that_shares: float = 64.0
 
 
 class Term(NamedTuple):

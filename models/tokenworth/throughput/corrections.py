@@ -1,7 +1,7 @@
 """Corrects the time model by its errors on the most similar measured runs (Gaussian-process regression).
 
 Using every row at once would take seconds. So each model is corrected by all of its own rows, together
-with one shared sample of typical rows from every other model and accelerator.
+with one shared sample of typical one-server rows from every other model and accelerator.
 """
 
 from collections.abc import Hashable
@@ -13,14 +13,13 @@ from tokenworth.throughput.constants import LABELS, Constants, Singles
 from tokenworth.throughput.deployments import Floats
 from tokenworth.throughput.lessons import Indices, Lessons, middles, numbered
 from tokenworth.throughput.likeness import Likeness, Runs, self_likeness
+from tokenworth.throughput.whitening import joined, whitening
 
 _MOST_SHARED_ROWS = 800
 _MOST_ROWS_OF_A_MODEL = 1200
 _ROWS_AT_ONCE = 512
-# A row further than this many standard deviations from what the others imply counts for less.
-_OUTLIER = 2.0
 _GROUP = [LABELS.index("architecture"), LABELS.index("disaggregated")]
-_KINDS = [LABELS.index(name) for name in ("speculative", "disaggregated")]
+_KINDS = [LABELS.index(name) for name in ("speculative", "parallel_attention")]
 
 
 class _Fit(NamedTuple):
@@ -39,8 +38,7 @@ class Corrections:
         self._own = np.array([row.own for row in lessons.rows])
         self._shared = self._thinned(self._typical_rows(), _MOST_SHARED_ROWS)
         self._like_shared = Likeness(self._terms, lessons.runs.only(self._shared))
-        alike = self._like_shared.to(self._like_shared.known)
-        self._shared_whitening = whitening(alike, self._noise)
+        self._shared_whitening = whitening(self._like_shared.among_known(), self._noise)
         self._fits: dict[Hashable, _Fit] = {}
 
     def of(self, runs: Runs, *, with_spread: bool) -> tuple[Floats, Floats]:
@@ -59,13 +57,14 @@ class Corrections:
         return errors, np.sqrt(np.maximum(variance, self._noise))
 
     def _typical_rows(self) -> Indices:
-        """For each software, the median row of the light loads, the heavy ones and those that mostly read."""
+        """For each build, the median row of the light loads, the heavy ones and those that mostly read."""
         lessons, runs = self._lessons, self._lessons.runs
         kinds = numbered(map(tuple, runs.labels[:, _KINDS].tolist()))[runs.deployment]
         busy = ~(lessons.loads.concurrency / lessons.specs.copies <= 16)
         reading = lessons.loads.input_tokens > 2 * lessons.loads.output_tokens
-        cells = (lessons.software * 4 + kinds) * 3 + busy * (1 + reading)
-        return np.sort(middles(cells, lessons.errors[:, 0]))
+        cells = (lessons.builds * 4 + kinds) * 3 + busy * (1 + reading)
+        together = np.flatnonzero(lessons.specs.prefill_gpus == 0)
+        return np.sort(together[middles(cells[together], lessons.errors[together, 0])])
 
     def _thinned(self, rows: Indices, most: int) -> Indices:
         """Evenly spaced rows, of which the user's may take up to half."""
@@ -75,51 +74,31 @@ class Corrections:
 
     def _fit(self, key: tuple[int, ...]) -> _Fit:
         if key not in self._fits:
-            runs = self._lessons.runs
-            members = np.flatnonzero((runs.labels[:, _GROUP] == key).all(1)[runs.deployment])
-            rows = self._thinned(np.setdiff1d(members, self._shared), _MOST_ROWS_OF_A_MODEL)
+            runs, rows = self._lessons.runs, self._rows_beyond_shared(key)
             everything = np.concatenate((self._shared, rows))
             errors = self._lessons.errors[everything].astype(np.float32)
-            white = self._extended(rows, errors[:, 0]) if len(rows) else self._shared_whitening
+            white = self._extended(rows) if len(rows) else self._shared_whitening
             self._fits[key] = _Fit(
                 Likeness(self._terms, runs.only(everything)), white, white.T @ (white @ errors)
             )
         return self._fits[key]
 
-    def _extended(self, rows: Indices, errors: Singles) -> Singles:
-        """The shared rows' whitening, extended by these rows with less trust in the outliers among them."""
+    def _rows_beyond_shared(self, key: tuple[int, ...]) -> Indices:
+        """The group's own. Disaggregated runs are few, so they also learn from their model's and each other's."""
+        runs, (_, disaggregated) = self._lessons.runs, key
+        alike = (runs.labels[:, _GROUP] == key).sum(1)[runs.deployment]
+        alike[self._shared] = 0
+        rows = self._thinned(np.flatnonzero(alike == 2), _MOST_ROWS_OF_A_MODEL)
+        if not disaggregated:
+            return rows
+        return np.concatenate((rows, self._thinned(np.flatnonzero(alike == 1), _MOST_SHARED_ROWS)))
+
+    def _extended(self, rows: Indices) -> Singles:
+        """The shared rows' whitening, extended by these rows."""
         shared, runs = self._shared_whitening, self._lessons.runs.only(rows)
         across = self._like_shared.to(runs) @ shared.T
-        left = Likeness(self._terms, runs).to(runs) - across @ across.T
-        unexplained = errors[len(shared) :] - across @ (shared @ errors[: len(shared)])
-        white = whitening(left, self._noise)
-        variance = 1 / np.square(white).sum(0)
-        left_out_error = white.T @ (white @ unexplained) * variance
-        doubt = np.maximum(0, left_out_error**2 - _OUTLIER**2 * variance) * ~self._own[rows]
-        return _joined(shared, across, whitening(left, self._noise + doubt))
-
-
-def whitening(alike: Singles, noise: Singles | float) -> Singles:
-    noisy = alike.copy()
-    noisy[np.diag_indices(len(noisy))] += noise
-    return _inverse_factor(noisy)
-
-
-def _inverse_factor(matrix: Singles) -> Singles:
-    """By halves, which turns the work into matrix products: numpy cannot invert a triangle as one."""
-    if len(matrix) <= 48:
-        return np.linalg.inv(np.linalg.cholesky(matrix)).astype(np.float32)
-    half = len(matrix) // 2
-    first = _inverse_factor(matrix[:half, :half])
-    across = matrix[half:, :half] @ first.T
-    return _joined(first, across, _inverse_factor(matrix[half:, half:] - across @ across.T))
-
-
-def _joined(first: Singles, across: Singles, second: Singles) -> Singles:
-    size = len(first)
-    whole = np.zeros((size + len(second),) * 2, np.float32)
-    whole[:size, :size], whole[size:, size:], whole[size:, :size] = first, second, -second @ (across @ first)
-    return whole
+        left = Likeness(self._terms, runs).among_known() - across @ across.T
+        return joined(shared, across, whitening(left, self._noise))
 
 
 def _spaced(rows: Indices, most: int) -> Indices:

@@ -94,7 +94,7 @@ class Estimator:
             years = np.array([run.year for run in deployments])[index]
             runs = runs_of(deployments, index, specs, loads, times, years)
             errors, deviation = self._corrections.of(runs, with_spread=with_spread)
-            odd = np.array([self._lessons.oddity(run) for run in deployments])
+            odd = np.array([self._lessons.oddities.of(run) for run in deployments])
             errors += odd[index, None]
         token_s, writing_s, wait_s = np.exp(errors).T * (times.token_s, times.writing_s, times.first_token_s)
         writing_s = np.minimum(writing_s, token_s)
@@ -118,7 +118,7 @@ class Estimator:
 
     @cached_property
     def _lessons(self) -> Lessons | None:
-        return lessons_of(self.evidence.series, constants().efficiency)
+        return lessons_of(self.evidence.series, constants())
 
     @cached_property
     def _corrections(self) -> Corrections:

@@ -1,57 +1,42 @@
 """What the measurements teach: how far the time model was off on each of them."""
 
-from collections import defaultdict
+import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tokenworth.catalog import Measurement
-from tokenworth.throughput.constants import LABELS, Efficiency
+from tokenworth.throughput.constants import Constants, Term
 from tokenworth.throughput.deployments import FULL_LOAD, Deployment, Floats, Loads
-from tokenworth.throughput.evidence import engine_family
-from tokenworth.throughput.likeness import Runs, architecture_of, generation_of, runs_of
-from tokenworth.throughput.precisions import kind_of
+from tokenworth.throughput.likeness import Likeness, Runs, runs_of
+from tokenworth.throughput.oddities import Oddities, odd_parts, software_of
 from tokenworth.throughput.series import Series, year_of
 from tokenworth.throughput.timing import Specs, predict, specs_of
 
 Indices = NDArray[np.intp]
-# One engine on one model and GPU can be unfinished, or unusually well tuned. What it misses by beyond this
-# (in logs), after the usual error of its accelerator, model and engine, says nothing about other code.
-_ORDINARY_ERROR = 0.15
-_USUAL_BY = ("accelerator", "architecture", "engine")
+_MOST_COMPARED = 600
 
 
 class Lessons(NamedTuple):
-    """`errors` has a row for each measurement: in logs, of the time a token, the writing time and the wait."""
+    """`errors` has a row for each measurement: in logs, of the time a token, the writing time and the wait.
+
+    A build is one software on one day, and `odd` is what was taken off each row as peculiar to its build.
+    """
 
     rows: list[Measurement]
     runs: Runs
     specs: Specs
     loads: Loads
     errors: Floats
-    software: Indices
-    oddities: dict[Hashable, list[float]]
-
-    def oddity(self, run: Deployment) -> float:
-        """Its software's own; or, if that was never measured, what the same code shows on like GPUs."""
-        return fmean(self.oddities.get(software_of(run)) or self.oddities.get(code_of(run), [0.0]))
+    builds: Indices
+    oddities: Oddities
+    odd: Floats
 
 
-def software_of(run: Deployment) -> Hashable:
-    return code_of(run), run.model.name, run.accelerator.name, run.own
-
-
-def code_of(run: Deployment) -> Hashable:
-    """The same on GPUs of one generation, such as the H100 and the H200."""
-    engine, generation = engine_family(run.engine), generation_of(run.accelerator)
-    return architecture_of(run.model), generation, engine, kind_of(run.precision), run.method
-
-
-def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | None:
+def lessons_of(series: Sequence[Series], constants: Constants) -> Lessons | None:
     """None if no measurement states its lengths."""
     taught = [_as_it_ran(each) for each in series]
     deployments = [run for run, _ in taught]
@@ -68,26 +53,25 @@ def lessons_of(series: Sequence[Series], efficiency: Efficiency) -> Lessons | No
         dtype=float,
     ).T  # fmt: skip
     specs, loads = specs_of(deployments, index), Loads(*load)
-    times = predict(specs, loads, efficiency)
+    times = predict(specs, loads, constants.efficiency)
     software = numbered(map(software_of, deployments))[index]
     error = np.log(times.concurrency / output_tps / times.token_s)
     writing = np.clip(np.nan_to_num(-np.log(user_tps * times.writing_s) - error), -1.5, 0.3)
-    # Waits scatter far more than speeds do, so only each series' typical one is learnt.
+    # Waits scatter far more than speeds do, so only each curve's typical one is learnt.
     wait = np.clip(np.nan_to_num(np.log(ttft_s / times.first_token_s) - error), -1.5, 1.5)
     # A wait that is mostly a queue, or a burst of requests, says nothing about a lighter load.
     wait[ttft_s * user_tps > 0.2 * loads.output_tokens] = 0
-    wait = wait[middles(np.array(index), wait)][np.unique(index, return_inverse=True)[1]]
-    typical = middles(software, error)
+    curves = numbered((at, row.input_tokens, row.output_tokens) for at, row in usable)
+    wait = wait[middles(curves, wait)][curves]
     runs = runs_of(deployments, index, specs, loads, times, years)
-    unusual = _unexplained(error[typical], runs.labels[runs.deployment[typical]])
-    excess = unusual - np.clip(unusual, -_ORDINARY_ERROR, _ORDINARY_ERROR)
-    oddities = defaultdict(list)
-    for row, odd in zip(typical, excess.tolist(), strict=True):
-        for key in (software_of, code_of):
-            oddities[key(deployments[index[row]])].append(odd)
-    error = error - excess[np.unique(software, return_inverse=True)[1]]
-    errors = np.column_stack((error, error + writing, error + wait))
-    return Lessons(rows, runs, specs, loads, errors, software, oddities)
+    builds = numbered(zip(software.tolist(), years.tolist(), strict=True))
+    typical = middles(builds, error)
+    odd = _odd_parts(typical, error, runs, constants.terms)
+    found = zip(
+        (deployments[index[row]] for row in typical), years[typical].tolist(), odd.tolist(), strict=True
+    )
+    errors = np.column_stack((error, error + writing, error + wait)) - odd[builds, None]
+    return Lessons(rows, runs, specs, loads, errors, builds, Oddities(found), odd[builds])
 
 
 def _as_it_ran(series: Series) -> tuple[Deployment, list[Measurement]]:
@@ -110,17 +94,13 @@ def _mostly_queued(row: Measurement) -> bool:
     )
 
 
-def _unexplained(errors: Floats, labels: NDArray[np.int64]) -> Floats:
-    """What is left once the usual error of each accelerator, model and engine is taken off (median polish)."""
-    groups = [np.unique(labels[:, LABELS.index(name)], return_inverse=True)[1] for name in _USUAL_BY]
-    left, effects = errors.copy(), np.zeros((len(groups), len(errors)))
-    for _ in range(3):
-        for effect, group in zip(effects, groups, strict=True):
-            left += effect
-            sizes = np.bincount(group)
-            effect[:] = (left[middles(group, left)] * sizes / (sizes + 1))[group]
-            left -= effect
-    return left
+def _odd_parts(typical: Indices, errors: Floats, runs: Runs, terms: Sequence[Term]) -> Floats:
+    """A very long table is compared in interleaved parts, since the work grows with the cube."""
+    odd, parts = np.zeros(len(typical)), math.ceil(len(typical) / _MOST_COMPARED)
+    for part in range(parts):
+        rows = typical[part::parts]
+        odd[part::parts] = odd_parts(Likeness(terms, runs.only(rows)).among_known(), errors[rows])
+    return odd
 
 
 def numbered(keys: Iterable[Hashable]) -> Indices:

@@ -63,7 +63,13 @@ def runs_of(
         times.fixed_share,
         queue,
     )
-    parts = (np.ones_like(queue), times.reading_share, times.cache_share, queue)
+    parts = (
+        np.ones_like(queue),
+        times.reading_share,
+        times.cache_share,
+        times.fixed_share,
+        specs.prefill_gpus > 0,
+    )
     labels = np.array([_labels(each) for each in deployments], dtype=np.int64)
     return Runs(labels, np.asarray(index), np.array(amounts, np.float32).T, np.array(parts, np.float32).T)
 
@@ -98,17 +104,20 @@ class Likeness:
 
     def __init__(self, terms: Sequence[Term], known: Runs) -> None:
         self.known = known
+        # A term for disaggregated runs adds nothing where none is known.
+        terms = [term for term in terms if known.parts[:, term.part].any()]
         self._parts = [term.part for term in terms]
         self._label_rates = np.array([term.label_rates for term in terms]).T
         self._amount_rates = np.array([term.amount_rates for term in terms], dtype=float)[:, None]
-        self._spreads = np.array([term.spread for term in terms], np.float32)[:, None]
-        self._weights = (self._spreads**2 * known.parts.T[self._parts])[:, None]
+        sizes = 2 * np.log([[term.spread] for term in terms]) + self._log_parts(known)
         # Minus a squared distance is one product, in double precision since large squares nearly cancel.
         amounts = known.amounts.astype(float)
         scaled = self._amount_rates * amounts
         squares = (scaled * amounts).sum(2, keepdims=True)
         self._right = (
-            np.concatenate((2 * scaled, -squares, -np.ones_like(squares)), 2).transpose(0, 2, 1).copy()
+            np.concatenate((2 * scaled, sizes[..., None] - squares, -np.ones_like(squares)), 2)
+            .transpose(0, 2, 1)
+            .copy()
         )
 
     def to(self, runs: Runs) -> Singles:
@@ -118,22 +127,33 @@ class Likeness:
         )
         return np.concatenate([self.by_term(piece).sum(0) for piece in pieces])
 
-    def by_term(self, runs: Runs) -> Singles:
-        left = np.ones((len(self._parts), len(runs.amounts), self._right.shape[1]))
-        left[..., :-2] = runs.amounts
-        left[..., -1] = (self._amount_rates * left[..., :-2] ** 2).sum(2)
-        exponent: Singles = (left @ self._right).astype(np.float32)
-        by_label = (self.differences(runs) @ self._label_rates).transpose(2, 0, 1)
-        exponent -= by_label.take(self.known.deployment, 2).take(runs.deployment, 1)
-        # Arithmetic on numbers near the smallest that a float can hold is many times slower.
-        alike = np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)
-        alike *= self._weights
-        alike *= runs.parts.T[self._parts, :, None]
+    def among_known(self) -> Singles:
+        """Right only on and below the diagonal, which is all that `whitening` reads."""
+        size = len(self.known.amounts)
+        alike = np.zeros((size, size), np.float32)
+        for start in range(0, size, _ROWS_AT_ONCE):
+            end = start + _ROWS_AT_ONCE
+            alike[start:end, :end] = self.by_term(self.known.only(slice(start, end)), end).sum(0)
         return alike
 
-    def differences(self, runs: Runs) -> Singles:
+    def by_term(self, runs: Runs, columns: int | None = None) -> Singles:
+        """With `columns`, only the likeness to that many of the first known runs."""
+        known = self.known.deployment[:columns]
+        left = np.ones((len(self._parts), len(runs.amounts), self._right.shape[1]))
+        left[..., :-2] = runs.amounts
+        left[..., -1] = (self._amount_rates * left[..., :-2] ** 2).sum(2) - self._log_parts(runs)
+        exponent: Singles = (left @ self._right[..., :columns]).astype(np.float32)
+        by_label = (self.differences(runs, known.max() + 1) @ self._label_rates).transpose(2, 0, 1)
+        exponent -= by_label.take(known, 2).take(runs.deployment, 1)
+        # Arithmetic on numbers near the smallest that a float can hold is many times slower.
+        return np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)
+
+    def _log_parts(self, runs: Runs) -> Singles:
+        return np.log(np.maximum(runs.parts.T[self._parts], 1e-12))
+
+    def differences(self, runs: Runs, deployments: int | None = None) -> Singles:
         """For each pair of deployments and each label, 1 if they differ in it."""
-        differ: NDArray[np.bool_] = runs.labels[:, None] != self.known.labels
+        differ: NDArray[np.bool_] = runs.labels[:, None] != self.known.labels[:deployments]
         return differ.astype(np.float32)
 
 

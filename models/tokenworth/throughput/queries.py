@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,11 +10,19 @@ from tokenworth.case.origins import Basis
 from tokenworth.catalog import Catalog, Measurement
 from tokenworth.errors import InputError
 from tokenworth.throughput import reasons
+from tokenworth.throughput.blanks import blended, likely_years, open_spread, usual_layout
 from tokenworth.throughput.bottlenecks import Bottlenecks, bottlenecks_of
 from tokenworth.throughput.candidates import Unit, usual_candidates
 from tokenworth.throughput.citations import basis_of, rows_behind
 from tokenworth.throughput.deployments import FULL_LOAD, GB, Deployment, Shape
-from tokenworth.throughput.estimator import MEASURED_SPREAD, Ask, Estimate, estimator_of
+from tokenworth.throughput.estimator import (
+    MEASURED_SPREAD,
+    Ask,
+    Estimate,
+    Estimator,
+    curve_through,
+    estimator_of,
+)
 from tokenworth.throughput.evidence import Evidence
 from tokenworth.throughput.fit import Fit, fit_of, too_big, too_long
 from tokenworth.throughput.loose import DIRECTIONAL_SPREAD
@@ -69,12 +77,32 @@ def answers(queries: Sequence[Query], catalog: Catalog) -> list[Answer]:
         except InputError as error:
             raise InputError(error.problem, path=(position,)) from None
     settled = [_as_measured(query, ask) or _refused(ask) for query, ask in zip(queries, asks, strict=True)]
-    estimates = iter(
-        estimator.estimate([ask for ask, answer in zip(asks, settled, strict=True) if not answer])
-    )
+    unsettled = [
+        (query, ask) for query, ask, answer in zip(queries, asks, settled, strict=True) if not answer
+    ]
+    estimates = iter(_estimates(estimator, unsettled))
     return [
-        answer or _estimated(evidence, query, ask, next(estimates))
+        _widened(evidence, query, answer or _estimated(evidence, query, ask, next(estimates)))
         for query, ask, answer in zip(queries, asks, settled, strict=True)
+    ]
+
+
+def _estimates(estimator: Estimator, asked: Sequence[tuple[Query, Ask]]) -> list[Estimate]:
+    readings = [_at_likely_dates(estimator.evidence, query, ask) for query, ask in asked]
+    found = iter(estimator.estimate([ask for each in readings for ask, _ in each]))
+    return [blended([next(found) for _ in each], [chance for _, chance in each]) for each in readings]
+
+
+def _at_likely_dates(evidence: Evidence, query: Query, ask: Ask) -> list[tuple[Ask, float]]:
+    if year_of(query.measured_on) or curve_through(ask):
+        return [(ask, 1.0)]
+    run = ask.deployment
+    setup = Setup(
+        run.model.name, run.accelerator.name, run.gpus, run.precision, run.engine, run.layout_text, run.method, run.own
+    )  # fmt: skip
+    return [
+        (ask._replace(deployment=_deployment(evidence, setup, None, year)), chance)
+        for year, chance in likely_years(evidence, setup, ask).items()
     ]
 
 
@@ -119,7 +147,8 @@ def _with_usual_software(evidence: Evidence, setup: Setup, shape: Shape) -> Setu
         setup = setup._replace(
             precision=setup.precision or usual.precision, engine=setup.engine or usual.engine
         )
-    return setup._replace(own=evidence.has_own_rows(evidence.accelerator(setup.accelerator)))
+    own = evidence.has_own_rows(evidence.accelerator(setup.accelerator))
+    return setup._replace(layout=setup.layout or usual_layout(setup), own=own)
 
 
 @lru_cache(maxsize=4096)
@@ -158,6 +187,17 @@ def _refused(ask: Ask) -> Answer | None:
         if needed > (gpu.memory_gb + (gpu.second_tier_gb or 0)) * GB * run.layout.gpus_per_copy:
             reason = too_big(run, ask.shape)
     return Answer(ask, "does not fit", reason) if reason else None
+
+
+def _widened(evidence: Evidence, query: Query, answer: Answer) -> Answer:
+    estimate, more = answer.estimate, open_spread(evidence, query.setup, answer.ask.series)
+    if not (estimate and more):
+        return answer
+    return replace(
+        answer,
+        estimate=estimate._replace(spread=math.hypot(estimate.spread, more)),
+        reason=f"{answer.reason} State the engine and layout for a narrower range.",
+    )
 
 
 def _estimated(evidence: Evidence, query: Query, ask: Ask, estimate: Estimate) -> Answer:

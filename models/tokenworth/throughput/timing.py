@@ -130,13 +130,20 @@ def predict(specs: Specs, loads: Loads, e: Efficiency) -> Times:
     prompt_s = _prompt_s(specs, loads, e)
     # One request's prompt holds up the others in its batch, unless other GPUs do the reading.
     apart = specs.prefill_gpus > 0
-    lone_s = prompt_s + _step_s(specs, loads, np.minimum(1 + loads.fresh_tokens, 512), e, reading=True)[2]
-    stall_s = np.where(apart, 0, (batch - 1) * prompt_s) / loads.output_tokens
+    pass_s = _step_s(specs, loads, np.minimum(1 + loads.fresh_tokens, 512), e, reading=True)[2]
+    # With attention in parallel, one GPU reads a prompt while the rest of its server waits.
+    idle_s = (
+        prompt_s * e.idle_readers * specs.parallel_attention * (np.minimum(specs.gpus, GPUS_IN_A_SERVER) - 1)
+    )
+    lone_s = prompt_s + idle_s + pass_s + apart * e.handover_s
+    # In a large batch, several prompts share one interruption.
+    interruption_s = (idle_s + e.interruption * pass_s) / (1 + batch / e.batch_that_shares)
+    stall_s = np.where(apart, 0, (batch - 1) * (prompt_s + interruption_s)) / loads.output_tokens
     writing_s = step_s + stall_s
     served_s = (writing_s + lone_s / loads.output_tokens) * asked / batch
     readers_s = concurrency * prompt_s * specs.gpus / np.maximum(1, specs.prefill_gpus) / loads.output_tokens
     readers_s = np.where(apart, readers_s / e.dedicated_reading, 0)
-    token_s = _smooth_max(served_s, readers_s, e.queue_sharpness)
+    token_s = _smooth_max(served_s, readers_s, e.reading_sharpness)
     reading_share = np.minimum(1, (stall_s + lone_s / loads.output_tokens + readers_s) / token_s)
     return Times(
         concurrency, token_s, writing_s, (token_s - writing_s) * loads.output_tokens, batch,
