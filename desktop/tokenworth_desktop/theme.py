@@ -53,11 +53,10 @@ def set_appearance(name: str) -> None:
 
 
 def _own_palette(dark: bool) -> QPalette:
-    palette = QPalette(QColor("#4A4E55"), QColor("#3C4046")) if dark else QPalette(QColor("#F3F4F6"))
+    palette = QPalette(QColor("#34373C"), QColor("#26282C")) if dark else QPalette(QColor("#F3F4F6"))
     if dark:
-        # Outlines are drawn darker than the window, so fields are lighter than it.
-        palette.setColor(_Role.Base, QColor("#2B2E33"))
-        palette.setColor(_Role.AlternateBase, QColor("#32353A"))
+        palette.setColor(_Role.Base, QColor("#1B1D20"))
+        palette.setColor(_Role.AlternateBase, QColor("#24262A"))
         palette.setColor(_Role.PlaceholderText, QColor("#8B9098"))
         palette.setColor(_Role.Link, QColor(_SIGNALS["accent"][1]))
         for role in (_Role.Text, _Role.WindowText, _Role.ButtonText):

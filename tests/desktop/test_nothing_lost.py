@@ -118,6 +118,7 @@ def test_newer_catalog_figures_wait_for_approval(window):
     assert window.session.comparison.case.options[0].saved.figures["price"].value == 150000
 
 
+@pytest.mark.filterwarnings("ignore:.*QDragEnterEvent:DeprecationWarning")
 def test_a_dropped_case_opens(empty_window, qtbot, tmp_path):
     save_case(load_example("payback"), path := tmp_path / "dropped.tokenworth")
     content = QMimeData()

@@ -122,7 +122,7 @@ class Summary(QWidget):
         cautions = self.verdict.cautions if self.verdict else []
         serious = [each.text for each in cautions if each.serious][:_MOST_CAUTIONS_SHOWN]
         rest = [each.text for each in cautions[len(serious) :]]
-        self.warnings.say(" ".join(serious))
+        self.warnings.say("\n".join(serious))
         self._all_notes.say("\n".join(rest) if self._notes_open else "")
         self._first_note.setText(rest[0] if rest else "")
         self._first_note.setHidden(self._notes_open and bool(rest))

@@ -4,9 +4,18 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt, Signal
+from PySide6.QtCore import QLocale, QRect, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QCompleter, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QCompleter,
+    QLineEdit,
+    QSizePolicy,
+    QStyle,
+    QStyleOptionButton,
+    QWidget,
+)
 
 from tokenworth.errors import InputError
 from tokenworth.typed_numbers import as_typed, read_decimal
@@ -24,6 +33,14 @@ def _outline(widget: QWidget) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(theme.colour("error"), 2))
     painter.drawRoundedRect(widget.rect().adjusted(1, 1, -1, -1), 3, 3)
+
+
+def _outline_if_faint(widget: QWidget, box: QRect) -> None:
+    """Qt's own style, which Linux uses, draws dark outlines on a dark ground."""
+    if theme.is_dark() and widget.style().name() == "fusion" and not widget.hasFocus():
+        painter = QPainter(widget)
+        painter.setPen(theme.faded(theme.colour("muted"), 0.45))
+        painter.drawRect(box.adjusted(0, 0, -1, -1))
 
 
 class TextEdit(QLineEdit):
@@ -56,6 +73,7 @@ class TextEdit(QLineEdit):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
+        _outline_if_faint(self, self.rect())
         if self._unit:
             painter = QPainter(self)
             painter.setFont(theme.font(0.88))
@@ -222,3 +240,10 @@ class FlagEdit(QCheckBox):
 
     def mark(self, wrong: bool) -> None:
         """A tick cannot be mistyped."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.initStyleOption(look := QStyleOptionButton())
+        _outline_if_faint(
+            self, self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, look, self)
+        )

@@ -97,8 +97,8 @@ def throughput_doubt(comparison: Comparison, best: Result) -> Iterator[str]:
     winner = allowed[int(costs.argmin())]
     if winner is not best and np.isfinite(costs.min()):
         yield (
-            f"The throughput is uncertain enough to change the answer: within its range, {winner.name} "
-            "could be cheaper. Have it measured before you sign."
+            f"The throughput is uncertain enough that {winner.name} could be cheaper. "
+            "Have it measured before you sign."
         )
 
 

@@ -24,6 +24,7 @@ from tokenworth.catalog.records import (
 )
 from tokenworth.catalog.spellings import AcceleratorIndex, ModelIndex
 from tokenworth.files import data_folder
+from tokenworth.version import __version__
 
 _HARDWARE = ("accelerator", "accelerator_count", "gpus_per_instance", "rated_w", "rated_w_basis")
 
@@ -66,9 +67,9 @@ class Catalog:
 
     @cached_property
     def version(self) -> str:
-        """The same on every computer that has the same content."""
+        """The same on every computer that has the same content, and the same estimator to read it."""
         update = price_update.stamp(self._folder / price_update.FILE_NAME)
-        content = f"{RELEASE} {update} {self._given_measurements} {self._own_text or ''}"
+        content = f"{__version__} {RELEASE} {update} {self._given_measurements} {self._own_text or ''}"
         return f"{zlib.crc32(content.encode(), checksum()):08x}"
 
     @cached_property
