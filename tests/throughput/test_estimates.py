@@ -1,5 +1,6 @@
 import math
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,6 +9,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from throughput.asking import LLAMA, OSS, STATION, ask, bundled, query_of, run
+from tokenworth.case.origins import SavedQuestion
+from tokenworth.catalog import load_catalog
+from tokenworth.throughput import operating_point
 from tokenworth.throughput.layouts import Layout, read_layout
 from tokenworth.throughput.precisions import kind_of
 from tokenworth.throughput.queries import answers
@@ -226,3 +230,17 @@ def test_an_unfinished_engine_does_not_drag_down_other_software():
 
     crawling = [run(load, 3 * load, accelerator="B300", engine="SGLang") for load in (4, 16, 64)]
     assert estimate(*crawling) == approx(estimate(), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("accelerator", "input_tokens", "output_tokens"), [("MI325X", 18809, 599), ("B200", 2210, 3530)]
+)
+def test_a_stricter_answer_speed_gives_no_more_between_measured_lengths(
+    accelerator, input_tokens, output_tokens
+):
+    asked = {"model": "gpt-oss-120b", "accelerator": accelerator, "accelerator_count": 8}
+    asked |= {"input_tokens": input_tokens, "output_tokens": output_tokens}
+    questions = (SavedQuestion(**asked, min_user_tps=3 * 1.05**step) for step in range(90))
+    totals = [operating_point(each, "Chat", load_catalog()).output_tps or 0 for each in questions]
+    assert totals[0] > totals[-1]
+    assert all(stricter <= looser * (1 + 1e-9) for looser, stricter in pairwise(totals))

@@ -16,6 +16,7 @@ from tokenworth.throughput.sweeps import measured_with_waits, sweeps
 Candidates = tuple[Candidate, ...]
 # This many doublings from a measured shape, half of what is held back there is let go.
 _HALF_AT = 3.0
+_LOWEST_RUNG, _RUNG = 4.0, 1.08
 
 
 class Choice(NamedTuple):
@@ -58,6 +59,32 @@ def best_of_series(
     """
     if measured := best_measured(estimator, candidates, shape, limits):
         return measured
+    choice = _between_shapes(estimator, candidates, shape, limits)
+    if choice is None or not limits.min_user_tps:
+        return choice
+    # What is held back varies with the answer speed, which by itself could let a stricter one give more.
+    rung = math.floor(math.log(max(limits.min_user_tps, _LOWEST_RUNG) / _LOWEST_RUNG, _RUNG))
+    most, least = (
+        _least_up_to(estimator, candidates, shape, limits.max_ttft_s, each) for each in (rung, rung + 1)
+    )
+    return _scaled(choice, min(max(choice.unit_tps, least), most or math.inf) / choice.unit_tps)
+
+
+@lru_cache(maxsize=16384)
+def _least_up_to(
+    estimator: Estimator, candidates: Candidates, shape: Shape, max_ttft_s: float | None, rung: int
+) -> float:
+    """The lowest estimate for a unit on a ladder of answer speeds, from none up to this rung; 0 if it fails."""
+    choice = _between_shapes(
+        estimator, candidates, shape, Limits(_LOWEST_RUNG * _RUNG**rung if rung else None, max_ttft_s)
+    )
+    below = _least_up_to(estimator, candidates, shape, max_ttft_s, rung - 1) if rung else math.inf
+    return min(choice.unit_tps, below) if choice else 0.0
+
+
+def _between_shapes(
+    estimator: Estimator, candidates: Candidates, shape: Shape, limits: Limits
+) -> Choice | None:
     contenders = _contenders(candidates)
     # Where the contenders do not fit or are too slow, another series may still do.
     choice = best_estimated(estimator, contenders, shape, limits) or best_estimated(
@@ -70,7 +97,11 @@ def best_of_series(
     held_back = sum(
         pull / total * _held_back(estimator, candidates, each, limits) for each, pull in pulls.items()
     )
-    speed, share = choice.speed, math.exp(held_back)
+    return _scaled(choice, math.exp(held_back))
+
+
+def _scaled(choice: Choice, share: float) -> Choice:
+    speed = choice.speed
     return Choice(choice.candidate, speed._replace(
         output_tps=speed.output_tps * share, concurrency=max(1.0, speed.concurrency * share)
     ))  # fmt: skip
