@@ -48,11 +48,11 @@ def text_now_in(path: Path) -> str:
 
 
 def toml_text(data: Mapping[str, Any], earlier: str = "") -> str:
-    """`data` as TOML. Comments and spelling in `earlier` survive wherever its values still hold."""
+    """`data` as TOML. If `earlier` has comments, they and its spelling survive wherever its values still hold."""
     import tomlkit
 
     fresh = tomlkit.dumps(_filled(tomlkit.document(), data))
-    if not earlier.strip():
+    if "#" not in earlier:
         return fresh
     try:
         kept = tomlkit.dumps(_filled(tomlkit.parse(earlier), data))
