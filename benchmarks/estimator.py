@@ -25,7 +25,6 @@ BLANKS = {
     "without date or layout": ("date", "layout"),
     "without date, layout or engine": ("date", "layout", "engine"),
 }
-SIMULATOR_MS = 10  # NVIDIA's aiconfigurator 0.12, timed separately
 
 
 def shape_of(row):
@@ -156,8 +155,7 @@ def timings(catalog, rows):
         start = time.perf_counter()
         answers(queries, fresh)
         each_ms = (time.perf_counter() - start) / len(queries) * 1000
-        print(f"Batch of {len(queries)} {name} rows, learning included: {each_ms:.2f} ms each", end="")
-        print(f", {SIMULATOR_MS / each_ms:.0f} times the speed of NVIDIA's simulator")
+        print(f"Batch of {len(queries)} {name} rows, learning included: {each_ms:.2f} ms each")
     fresh = catalog.with_measurements(catalog.measurements)
     units = sorted({(system.accelerator, system.accelerator_count) for system in catalog.systems.values()})
     for name, length in (("first time", 2000), ("after an edit", 2001)):

@@ -1,6 +1,6 @@
 """Find the cheapest way: every catalog system, rental and API, on the case's own ledger."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tokenworth import words
 from tokenworth.analysis.candidates import Candidate, LeftOut, candidates, checked_rules, ruled_out
@@ -89,29 +89,7 @@ def search(case: Case, progress: Progress = unwatched, *, curves: bool = False) 
         case = refreshed(saved)
         changes = changes_between(saved, case)
     found, left_out = candidates(case, lambda done: progress(0.5 * done))
-    whole = _with_options(case, [each.option for each in found])
-    plain = Comparison(whole, curves=False)
-    apis = [
-        plain.options[index]
-        for index, each in enumerate(found)
-        if isinstance(each.option, Api) and each.option.allowed
-    ]
-    within_rules = cheapest(each for each in apis if not ruled_out(case.search, found[each.index]))
-    overflows = list(dict.fromkeys(filter(None, (within_rules, cheapest(apis)))))
-    machines = [
-        index
-        for index, each in enumerate(found)
-        if isinstance(each.option, OnPremises) and each.option.allowed
-    ]
-    for done, index in enumerate(machines):
-        progress(0.5 + 0.45 * done / len(machines))
-        for api in overflows:
-            if mix := cheapest_mix(plain, plain.options[index], api):
-                name = free_name(mix.name, (each.option.name for each in found))
-                mix = mix.model_copy(update={"name": name})
-                found.append(
-                    Candidate(mix, found[index].provider, found[index].country, overflow=found[api.index])
-                )
+    found += _mixes(case, found, lambda done: progress(0.5 + 0.45 * done))
     reasons = [each.option.allowed and ruled_out(case.search, each) for each in found]
     options = [
         each.option.model_copy(update={"allowed": False, "reason": reason}) if reason else each.option
@@ -136,6 +114,25 @@ def with_result(case: Case, report: SearchReport, result: Result) -> Case:
     case = with_option(case, option)
     # Looked up again on completion, which then also asks about any older saved figures.
     return with_value(case, ("options", len(case.options) - 1, "saved"), None)
+
+
+def _mixes(case: Case, found: list[Candidate], progress: Progress) -> list[Candidate]:
+    """Each system with the cheapest API, and with the cheapest that the rules allow."""
+    taken = [each.option.name for each in found]
+    found = [each for each in found if each.option.kind != "rent" or each.option.name == case.baseline]
+    plain = Comparison(_with_options(case, [each.option for each in found]), curves=False)
+    apis = [each for each in plain.options if each.allowed and isinstance(each.option, Api)]
+    machines = [each for each in plain.options if each.allowed and isinstance(each.option, OnPremises)]
+    within_rules = cheapest(each for each in apis if not ruled_out(case.search, found[each.index]))
+    mixes = []
+    for done, machine in enumerate(machines):
+        progress(done / len(machines))
+        for api in dict.fromkeys(filter(None, (within_rules, cheapest(apis)))):
+            if mix := cheapest_mix(plain, machine, api):
+                taken.append(free_name(mix.name, taken))
+                named = mix.model_copy(update={"name": taken[-1]})
+                mixes.append(replace(found[machine.index], option=named, overflow=found[api.index]))
+    return mixes
 
 
 def _with_options(case: Case, options: list[Option]) -> Case:

@@ -1,5 +1,6 @@
 """The `tokenworth` command. Command modules import their heavy parts inside the command."""
 
+import atexit
 import gc
 import io
 import os
@@ -41,8 +42,9 @@ def version(as_json: AsJson = False) -> None:
 def main() -> None:
     # Our matrices are small, so more threads only cost time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A command makes many small objects and keeps most of them, so frequent collections find little.
+    # A command makes many small objects and keeps most of them, so collections find little, at exit too.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Windows would write a file or a pipe in its old code page, which has no minus sign.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -24,7 +24,7 @@ from tokenworth.throughput.timing import ceilings, predict, specs_of
 # Spreads are half of the 80% range, in logs. Different makers' systems with one GPU agree within 2%.
 MEASURED_SPREAD = 0.02
 _SPREAD_A_DOUBLING_INTERPOLATED = 0.045
-# Set so that the range holds about 80% of the rows that benchmarks/estimator.py leaves out.
+# Set so that the range holds at least 80% of the rows that benchmarks/estimator.py leaves out.
 _SPREAD_A_DEVIATION = 1.4
 _SPREAD_IF_ALL_CACHED = 0.2
 _LEAST_SPREAD_AT_ANOTHER_SHAPE = 0.06
