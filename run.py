@@ -61,6 +61,8 @@ def set_up(extra=""):
     project = f".[{extra}]" if extra else "."
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     must("install the libraries", [*pip, "--constraint", "constraints.txt", "--editable", project])
+    # Pip compiles what it installs, but not the checkout that an editable install points to.
+    subprocess.call([PYTHON, "-m", "compileall", "-q", "models", "desktop", "resources"], cwd=ROOT)
     stamp.write_text(fingerprint())
 
 

@@ -1,5 +1,6 @@
 """Case and quote files as TOML: read into a schema, written with the user's comments kept."""
 
+import re
 import tomllib
 from collections.abc import Mapping, MutableMapping
 from decimal import Decimal
@@ -52,7 +53,8 @@ def toml_text(data: Mapping[str, Any], earlier: str = "") -> str:
     import tomlkit
 
     fresh = tomlkit.dumps(_filled(tomlkit.document(), data))
-    if "#" not in earlier:
+    # Editing is three times slower than writing afresh, and a # in a saved address is no comment.
+    if "#" not in re.sub(r'url = "[^"\n]*"', "", earlier):
         return fresh
     try:
         kept = tomlkit.dumps(_filled(tomlkit.parse(earlier), data))
