@@ -35,11 +35,12 @@ def installs(run):
 
 def test_the_first_run_installs_then_opens_the_example_and_the_second_only_opens(fresh):
     assert fresh.main([]) == 0
-    making, installing, opening = fresh.commands
+    making, installing, compiling, opening = fresh.commands
     assert "-m venv" in making and "--constraint constraints.txt" in installing
+    assert compiling.endswith("-m compileall -q models desktop resources")
     assert opening.endswith("-m tokenworth_desktop --example")
     fresh.main([])
-    assert fresh.commands[3:] == [opening]
+    assert fresh.commands[4:] == [opening]
 
 
 def test_changed_constraints_are_installed_into_the_same_environment(fresh):
@@ -63,7 +64,7 @@ def test_pytest_gets_the_arguments_and_gives_the_status(fresh):
     fresh.failing = "-m pytest"
     assert fresh.main(["test", "-k", "quote"]) == 1
     assert fresh.commands[-1].endswith("-m pytest -k quote")
-    assert ".[test]" in fresh.commands[-2]
+    assert any(line.endswith("--editable .[test]") for line in fresh.commands)
 
 
 @pytest.mark.parametrize(("user", "start"), [(0, "env "), (1000, "sudo env ")])
