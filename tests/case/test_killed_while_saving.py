@@ -6,6 +6,7 @@ import sqlite3
 import time
 from contextlib import closing
 from itertools import count
+from timeit import timeit
 
 import pytest
 
@@ -19,16 +20,17 @@ from tokenworth.files import write_atomically
 from tokenworth.quotes.register import Register
 
 
-def work_until_killed(folder, cases, first, started):
+def work_until_killed(folder, cases, kill, report):
+    """Repeats one of the jobs and reports its length, so that kills fall within it however busy the machine is."""
     register = Register()
-    started.set()
-    for turn in count(first):
-        steps = (
-            lambda turn=turn: save_case(cases[turn // 3 % 2], folder / "case.tokenworth"),
-            lambda: register.issue(quote(line(100)), pdf_of),
-            lambda turn=turn: write_atomically(folder / "out.bin", bytes([turn % 256]) * 2_000_000),
-        )
-        steps[turn % 3]()
+    job = (
+        lambda turn: save_case(cases[turn % 2], folder / "case.tokenworth"),
+        lambda turn: register.issue(quote(line(100)), pdf_of),
+        lambda turn: write_atomically(folder / "out.bin", bytes([turn % 256]) * 2_000_000),
+    )[kill % 3]
+    report.send(timeit(lambda: job(kill), number=1))
+    for turn in count(kill + 1):
+        job(turn)
 
 
 @pytest.mark.slow
@@ -43,10 +45,10 @@ def test_every_file_is_whole_old_or_new(tmp_path):
     Register().issue(quote(line(100)), pdf_of)
     pick, forks, seen = random.Random(7), multiprocessing.get_context("fork"), set()
     for kill in range(200):
-        started = forks.Event()
-        (process := forks.Process(target=work_until_killed, args=(tmp_path, cases, kill, started))).start()
-        assert started.wait(60)
-        time.sleep(pick.uniform(0, 0.12))
+        seconds, report = forks.Pipe(duplex=False)
+        (process := forks.Process(target=work_until_killed, args=(tmp_path, cases, kill, report))).start()
+        assert seconds.poll(60)
+        time.sleep(pick.uniform(0, 2 * seconds.recv()))
         assert process.is_alive()
         process.kill()
         process.join()
@@ -54,7 +56,8 @@ def test_every_file_is_whole_old_or_new(tmp_path):
         content = (tmp_path / "out.bin").read_bytes()
         assert content == content[:1] * 2_000_000
     issued = Register().entries()
-    assert (seen, len(issued) > 10) == ({0, 1}, True)
+    assert seen == {0, 1}
+    assert len(issued) > 200 // 3
     assert sorted(each.number for each in issued) == [f"Q-{n:04}" for n in range(1, len(issued) + 1)]
     assert all(each.number in pdf_text(Register().pdf(each.id)) for each in issued)
     with closing(sqlite3.connect(Register().path)) as database:
