@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def garbage_collected_between_tests():
+    """As in the app, no collection destroys a window in the middle of a Qt call."""
+    from tokenworth_desktop.garbage import collect_if_due
+
+    gc.disable()
+    collect_if_due()
 
 
 @pytest.fixture(autouse=True)

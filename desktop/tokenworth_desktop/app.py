@@ -15,6 +15,7 @@ from tokenworth.version import __version__
 from tokenworth_desktop import theme
 from tokenworth_desktop.crashes import ErrorReporter
 from tokenworth_desktop.features import feature
+from tokenworth_desktop.garbage import collect_from_event_loop
 from tokenworth_desktop.recovery import left_by_a_crash
 from tokenworth_desktop.settings import settings
 from tokenworth_desktop.window import MainWindow
@@ -22,13 +23,13 @@ from tokenworth_resources import FOLDER
 
 # Python's default of 5 ms would make typing stutter while a worker thread runs.
 _THREAD_SWITCH_SECONDS = 0.0005
-_OBJECTS_BETWEEN_COLLECTIONS = 30_000
 _SETTLE_MS = 300
 
 
 class App(QApplication):
     def __init__(self) -> None:
         super().__init__(sys.argv[:1])
+        collect_from_event_loop(self)
         self.windows: list[MainWindow] = []
         self.setApplicationName("Tokenworth")
         self.setApplicationVersion(__version__)
@@ -100,6 +101,4 @@ def settle() -> None:
     """Sets Python up for smooth typing."""
     # What is loaded by now stays for good, so no collection need look at it again.
     gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)

@@ -1,9 +1,8 @@
 """Long work off the UI thread, with progress and cancel."""
 
-import gc
 from collections.abc import Callable
 from threading import Thread
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
@@ -20,19 +19,11 @@ _POLL_MS = 10
 class _Job(Thread):
     """Touches nothing of Qt's: the UI thread comes to look at it."""
 
-    running: ClassVar[set["_Job"]] = set()
-
     def __init__(self, work: Callable[[Progress], Any]) -> None:
         super().__init__(daemon=True)
         self.work, self.share_done, self.cancelled = work, 0.0, False
         self.result: Any = None
         self.error: Exception | None = None
-
-    def start(self) -> None:
-        # A collection that began on this thread would destroy widgets on it, which Qt does not survive.
-        gc.disable()
-        _Job.running.add(self)
-        super().start()
 
     def run(self) -> None:
         try:
@@ -44,14 +35,6 @@ class _Job(Thread):
         self.share_done = share_done
         if self.cancelled:
             raise Cancelled
-
-    @classmethod
-    def tidy(cls) -> None:
-        cls.running = {job for job in cls.running if job.is_alive()}
-        if cls.running:
-            QTimer.singleShot(100, cls.tidy)
-        else:
-            gc.enable()
 
 
 class Worker(QObject):
@@ -80,7 +63,6 @@ class Worker(QObject):
         self.cancel()
         self._job, self._on_done, self._on_error = _Job(work), on_done, on_error
         self._job.start()
-        QTimer.singleShot(100, _Job.tidy)
         self._timer.start()
         self.progressed.emit(0.0)
         self.busy_changed.emit(True)

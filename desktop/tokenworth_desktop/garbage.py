@@ -1,0 +1,27 @@
+"""Collects cyclic garbage from the event loop only.
+
+Python's own collector runs at any allocation, and destroys closed windows there. On a worker thread that
+crashes Qt; inside a Qt call that holds a lock, such as `disconnect`, it freezes the app.
+"""
+
+import gc
+
+from PySide6.QtCore import QObject, QTimer
+
+_LOOK_EVERY_MS = 200
+_OBJECTS_BETWEEN_COLLECTIONS = 30_000
+_YOUNGER_COLLECTIONS_BETWEEN_OLDER = 10
+
+
+def collect_from_event_loop(owner: QObject) -> None:
+    gc.disable()
+    timer = QTimer(owner, interval=_LOOK_EVERY_MS)
+    timer.timeout.connect(collect_if_due)
+    timer.start()
+
+
+def collect_if_due() -> None:
+    new_objects, *collections = gc.get_count()
+    if new_objects >= _OBJECTS_BETWEEN_COLLECTIONS:
+        young, middle = (count >= _YOUNGER_COLLECTIONS_BETWEEN_OLDER for count in collections)
+        gc.collect(generation=2 if middle else 1 if young else 0)

@@ -1,0 +1,32 @@
+import gc
+import threading
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from tokenworth_desktop.garbage import collect_from_event_loop
+from tokenworth_desktop.widgets.worker import Worker
+
+
+def many_objects(progress=None):
+    return [[] for _ in range(300_000)]
+
+
+def test_a_dropped_window_is_destroyed_by_the_event_loop_and_never_by_an_allocation(qtbot):
+    owner, destroyed_on, kept = QObject(), [], []
+    gc.enable()
+    collect_from_event_loop(owner)
+    Worker(owner).start(many_objects, kept.append)
+    qtbot.waitUntil(lambda: bool(kept))
+    qtbot.wait(150)
+
+    dropped = QWidget()
+    dropped.cycle = dropped
+    dropped.destroyed.connect(lambda: destroyed_on.append(threading.current_thread()))
+    del dropped
+    kept.append(many_objects())
+    (thread := threading.Thread(target=many_objects)).start()
+    thread.join()
+    assert destroyed_on == []
+
+    qtbot.waitUntil(lambda: destroyed_on == [threading.main_thread()])
