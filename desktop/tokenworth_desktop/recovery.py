@@ -13,6 +13,7 @@ from tokenworth.errors import SaveError
 from tokenworth.files import data_folder, write_atomically
 from tokenworth.schema import Section
 from tokenworth_desktop.case_file import CaseFile
+from tokenworth_desktop.locks import process_lock
 from tokenworth_desktop.session import Session
 
 _WAIT_MS = 700
@@ -82,7 +83,4 @@ def _folder() -> Path:
 
 
 def _lock_of(copy: Path) -> QLockFile:
-    lock = QLockFile(str(copy.with_suffix(".lock")))
-    # A lock is stale only once its process has gone, however old it is.
-    lock.setStaleLockTime(0)
-    return lock
+    return process_lock(copy.with_suffix(".lock"))

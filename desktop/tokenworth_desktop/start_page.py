@@ -15,11 +15,11 @@ from tokenworth.case.schema import Case
 from tokenworth.errors import InputError, TokenworthError
 from tokenworth.progress import Progress
 from tokenworth.validation import validated
-from tokenworth_desktop.inputs.choices import as_choices, catalog, open_models
+from tokenworth_desktop.inputs.choices import catalog, open_models
 from tokenworth_desktop.inputs.fields import sentence
 from tokenworth_desktop.inputs.volume import VolumeQuestion
 from tokenworth_desktop.settings import recent_cases
-from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, NumberEdit
+from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, NumberEdit, as_choices
 from tokenworth_desktop.widgets.labels import Label, Link, button, heading, tip
 from tokenworth_desktop.widgets.layouts import STRETCH, column, panel, row, scrolling
 from tokenworth_desktop.widgets.worker import WorkBar, Worker

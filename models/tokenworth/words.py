@@ -46,6 +46,11 @@ def money(value: float, currency: str) -> str:
     return _signed(value, f"{symbol(currency)}{abs(value):,.0f}")
 
 
+def rounded_money(value: float, currency: str) -> str:
+    """An amount for a sentence: US$106,000."""
+    return money(rounded(value), currency)
+
+
 def price(value: float, currency: str) -> str:
     """A unit price, which keeps its small digits: US$0.60, US$0.0312, US$4.25, US$123,500."""
     if abs(value) >= 1000 or (abs(value) >= 100 and value == round(value)):
@@ -95,6 +100,11 @@ def month_of(day: str) -> str:
 
 def plural(how_many: float, noun: str) -> str:
     return f"{number(how_many)} {noun}{'' if how_many == 1 else 's'}"
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, leaves the rest alone, so that API and VAT stay in capitals."""
+    return text[:1].upper() + text[1:]
 
 
 def listed(items: Sequence[str], joiner: str = "and") -> str:

@@ -13,8 +13,8 @@ from tokenworth.catalog.currencies import currencies
 from tokenworth.errors import InputError
 from tokenworth.importers.date_cells import DateColumn
 from tokenworth.schema import About, fields_of
-from tokenworth_desktop.inputs.choices import as_choices, open_models
-from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, FlagEdit, NumberEdit, TextEdit
+from tokenworth_desktop.inputs.choices import open_models
+from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, FlagEdit, NumberEdit, TextEdit, as_choices
 from tokenworth_desktop.widgets.labels import Label, Link, tip
 from tokenworth_desktop.widgets.layouts import STRETCH, column, row
 

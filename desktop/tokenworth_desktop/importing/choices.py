@@ -11,8 +11,8 @@ from tokenworth.importers.usage.summary import Usage
 from tokenworth.importers.usage.to_case import can_be_priced, has_usable_growth, typical_request_length
 from tokenworth.throughput import PRECISIONS
 from tokenworth_desktop.importing.form import Form
-from tokenworth_desktop.inputs.choices import as_choices, choices_for, open_models
-from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, FlagEdit, NumberEdit, TextEdit
+from tokenworth_desktop.inputs.choices import choices_for, open_models
+from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, FlagEdit, NumberEdit, TextEdit, as_choices
 
 CHOOSE = "Choose…"
 

@@ -6,11 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from tokenworth.errors import InputError
-from tokenworth_desktop.widgets.editors import ChoiceEdit, FlagEdit, NumberEdit, TextEdit
+from tokenworth_desktop.widgets.editors import ChoiceEdit, Editor, FlagEdit, NumberEdit, TextEdit
 from tokenworth_desktop.widgets.labels import Label, tip
 from tokenworth_desktop.widgets.layouts import column
-
-Editor = TextEdit | ChoiceEdit | FlagEdit
 
 
 class Form(QWidget):

@@ -2,12 +2,13 @@
 
 from typing import TYPE_CHECKING, get_args
 
+from tokenworth import words
 from tokenworth.case.edits import value_at
 from tokenworth.case.options import Api
 from tokenworth.case.schema import Case
 from tokenworth.errors import KeyPath
 from tokenworth.plan.currency import published_rate
-from tokenworth_desktop.widgets.editors import Choices
+from tokenworth_desktop.widgets.editors import Choices, as_choices
 
 if TYPE_CHECKING:
     from tokenworth.catalog import Catalog
@@ -44,10 +45,6 @@ def catalog() -> "Catalog":
     from tokenworth.catalog import load_catalog
 
     return load_catalog()
-
-
-def as_choices(names: list[str]) -> Choices:
-    return [(name, name) for name in names]
 
 
 def open_models() -> Choices:
@@ -87,4 +84,4 @@ def choices_for(case: Case, path: KeyPath) -> Choices:
 
 
 def choice_text(value: str) -> str:
-    return value[0].upper() + value[1:].replace("_", " ")
+    return words.capitalised(value.replace("_", " "))

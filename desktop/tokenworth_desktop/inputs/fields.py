@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from tokenworth import words
@@ -19,10 +19,17 @@ from tokenworth.typed_numbers import as_typed
 from tokenworth_desktop import theme
 from tokenworth_desktop.inputs.choices import LEFT_OUT, choice_text, choices_for
 from tokenworth_desktop.session import Session
-from tokenworth_desktop.widgets.editors import ChoiceEdit, FlagEdit, NumberEdit, TextEdit, decimal_mark
+from tokenworth_desktop.widgets.editors import (
+    ChoiceEdit,
+    Editor,
+    FlagEdit,
+    NumberEdit,
+    TextEdit,
+    decimal_mark,
+    is_undo_or_redo,
+)
 from tokenworth_desktop.widgets.labels import Label, ShortLabel, tip
 
-Editor = TextEdit | ChoiceEdit | FlagEdit
 Locate = Callable[[], KeyPath]
 _LONG_LISTS = ("model", "system", "rental")
 WAY_BACK = "Empty the field to go back to the catalog's figure."
@@ -167,11 +174,9 @@ class Field(QObject):
         if kind == QEvent.Type.FocusOut and self._is_on_show(watched):
             self.session.end_typing()
             self.refresh()
-        elif isinstance(event, QKeyEvent) and kind == QEvent.Type.ShortcutOverride:
+        elif kind == QEvent.Type.ShortcutOverride:
             # The case's undo, not the line's own.
-            return event.matches(QKeySequence.StandardKey.Undo) or event.matches(
-                QKeySequence.StandardKey.Redo
-            )
+            return is_undo_or_redo(event)
         elif (
             isinstance(event, QKeyEvent)
             and event.key() == Qt.Key.Key_Escape
@@ -212,4 +217,4 @@ def sentence(label: str, problem: str) -> str:
     """A problem reads on from its key, as in 'is missing'; on screen the label stands for the key."""
     if problem.startswith(("is ", "must ")):
         return f"{label} {problem}"
-    return problem[0].upper() + problem[1:]
+    return words.capitalised(problem)

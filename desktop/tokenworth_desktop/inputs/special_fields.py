@@ -11,8 +11,8 @@ from tokenworth.case.schema import BAND_HOURS_PER_WEEK, BAND_NAMES
 from tokenworth.errors import InputError, KeyPath
 from tokenworth.plan.figures import typed_tps
 from tokenworth_desktop.inputs.choices import PATTERNS
-from tokenworth_desktop.inputs.fields import WAY_BACK, Editor, Field
-from tokenworth_desktop.widgets.editors import ChoiceEdit, NumberEdit
+from tokenworth_desktop.inputs.fields import WAY_BACK, Field
+from tokenworth_desktop.widgets.editors import ChoiceEdit, Editor, NumberEdit
 from tokenworth_desktop.widgets.labels import Label, tip
 from tokenworth_desktop.widgets.layouts import column, panel, row
 

@@ -8,7 +8,7 @@ from tokenworth.errors import KeyPath
 from tokenworth_desktop.features import feature
 from tokenworth_desktop.inputs.form import Form, keys_of
 from tokenworth_desktop.session import Session
-from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices
+from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, as_choices
 from tokenworth_desktop.widgets.labels import Link, heading
 from tokenworth_desktop.widgets.layouts import STRETCH, Fold, column, panel, row
 
@@ -49,7 +49,7 @@ class UsageSection(QWidget):
         return [each.name for each in self._session.case.workloads]
 
     def _workloads(self) -> Choices:
-        return [(name, name) for name in self._names()]
+        return as_choices(self._names())
 
     def _advanced(self) -> QWidget:
         form = Form(self._session).add(Workload, self._selected, ["name", *keys_of(Workload, advanced=True)])

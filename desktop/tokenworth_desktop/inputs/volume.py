@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from tokenworth.case.schema import Workload
 from tokenworth.errors import InputError
 from tokenworth.plan.uses import USES, Way, describe, with_volume, workload_for
-from tokenworth_desktop.widgets.editors import ChoiceEdit, NumberEdit
+from tokenworth_desktop.widgets.editors import ChoiceEdit, NumberEdit, as_choices
 from tokenworth_desktop.widgets.labels import Label
 from tokenworth_desktop.widgets.layouts import column, row
 
@@ -25,7 +25,7 @@ class VolumeQuestion(QWidget):
     def __init__(self, current: Workload | None = None) -> None:
         super().__init__()
         self._current = current
-        uses = [(name, name) for name in ([_AS_NOW] if current else []) + list(USES)]
+        uses = as_choices([_AS_NOW, *USES] if current else USES)
         self.use = ChoiceEdit("Kind of use", lambda: uses)
         self.amount = NumberEdit("How much", "count")
         self.way = ChoiceEdit("Counted in", lambda: [(text, way) for way, text in _WAYS.items()])

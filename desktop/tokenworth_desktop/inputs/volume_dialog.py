@@ -12,7 +12,7 @@ from tokenworth_desktop.inputs.fields import sentence
 from tokenworth_desktop.inputs.volume import VolumeQuestion
 from tokenworth_desktop.session import Session
 from tokenworth_desktop.widgets.dialogs import Dialog
-from tokenworth_desktop.widgets.editors import ChoiceEdit
+from tokenworth_desktop.widgets.editors import ChoiceEdit, as_choices
 from tokenworth_desktop.widgets.labels import Label, heading
 from tokenworth_desktop.widgets.layouts import STRETCH, panel, row
 
@@ -27,7 +27,7 @@ class VolumeDialog(Dialog):
         self._session, self._current, self._take = session, current, take
         self._apis = {each.name: each for each in session.case.options if isinstance(each, Api)}
         self.question = VolumeQuestion(current)
-        self._api = ChoiceEdit("Paid to", lambda: [(name, name) for name in self._apis])
+        self._api = ChoiceEdit("Paid to", lambda: as_choices(self._apis))
         self._api.show_value(
             session.case.baseline if session.case.baseline in self._apis else next(iter(self._apis), None)
         )

@@ -5,14 +5,22 @@ from functools import reduce
 from typing import Any, get_args
 
 from PySide6.QtCore import QDate, QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QWheelEvent
 from PySide6.QtWidgets import QDateEdit, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
+from tokenworth import words
 from tokenworth.errors import InputError, KeyPath, TokenworthError
 from tokenworth.quotes.schema import Conditions, LeaseTerms, Line, Party, Profile, Quote, Role, Seller
 from tokenworth.schema import About, Section, fields_of
 from tokenworth_desktop.quotes.draft import Editable
-from tokenworth_desktop.widgets.editors import ChoiceEdit, Choices, FlagEdit, NumberEdit, TextEdit
+from tokenworth_desktop.widgets.editors import (
+    ChoiceEdit,
+    Choices,
+    FlagEdit,
+    NumberEdit,
+    TextEdit,
+    is_undo_or_redo,
+)
 from tokenworth_desktop.widgets.labels import Label, tip
 
 _SECTIONS: dict[object, type[Section]] = {
@@ -42,9 +50,9 @@ def in_words(error: TokenworthError) -> str:
         return str(error)
     path, field = error.path, about(error.path)
     if path == ("lines",):
-        return error.problem[0].upper() + error.problem[1:]
+        return words.capitalised(error.problem)
     if field is None or path == ("case",):
-        return str(error)[0].upper() + str(error)[1:]
+        return words.capitalised(str(error))
     within = f"Line {int(path[1]) + 1}" if len(path) == 3 else str(path[0]).capitalize() if path[1:] else ""
     place = f"{within}, {field.label.lower()}" if within else field.label
     return f"{place}: {error.problem}"
@@ -127,8 +135,7 @@ class WindowUndo(QObject):
     """Keeps a text box from taking Undo and Redo for itself, so that they mean the same everywhere."""
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
-        return isinstance(event, QKeyEvent) and any(map(event.matches, keys))
+        return is_undo_or_redo(event)
 
 
 def editor_for(path: KeyPath, *, one_line: bool = False) -> Any:

@@ -6,6 +6,7 @@ from PySide6.QtCore import QCoreApplication, QLockFile, QObject, QTimer, Signal
 
 from tokenworth.errors import TokenworthError
 from tokenworth.quotes.register import Register
+from tokenworth_desktop.locks import process_lock
 from tokenworth_desktop.quotes import open_drafts_folder
 from tokenworth_desktop.quotes.draft import Draft
 
@@ -14,9 +15,7 @@ _PAUSE_MS = 400
 
 def _lock_on(id: str) -> QLockFile:
     """Held while a draft is open. One left by a process that is gone marks a crash."""
-    lock = QLockFile(str(open_drafts_folder() / f"{id}.lock"))
-    lock.setStaleLockTime(0)
-    return lock
+    return process_lock(open_drafts_folder() / f"{id}.lock")
 
 
 def is_open_elsewhere(id: str) -> bool:

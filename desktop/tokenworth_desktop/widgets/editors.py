@@ -1,11 +1,11 @@
 """Editors for one value. Each says `edited(value)` for the user's changes only, and has `show_value`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from PySide6.QtCore import QLocale, QRect, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QPen, QWheelEvent
+from PySide6.QtCore import QEvent, QLocale, QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,6 +22,15 @@ from tokenworth.typed_numbers import as_typed, read_decimal
 from tokenworth_desktop import theme
 
 Choices = Sequence[tuple[str, Any]]
+
+
+def as_choices(names: Iterable[str]) -> Choices:
+    return [(name, name) for name in names]
+
+
+def is_undo_or_redo(event: QEvent) -> bool:
+    keys = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
+    return isinstance(event, QKeyEvent) and any(map(event.matches, keys))
 
 
 def decimal_mark() -> str:
@@ -247,3 +256,6 @@ class FlagEdit(QCheckBox):
         _outline_if_faint(
             self, self.style().subElementRect(QStyle.SubElement.SE_CheckBoxIndicator, look, self)
         )
+
+
+Editor = TextEdit | ChoiceEdit | FlagEdit

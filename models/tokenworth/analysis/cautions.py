@@ -121,7 +121,8 @@ def _cheaper_but_ruled_out(comparison: Comparison, best: Result) -> Iterator[str
     barred = cheapest(each for each in comparison.options if not each.allowed)
     if barred and barred.present_cost < best.present_cost - 0.5:
         why = f" ({barred.option.reason})" if barred.option.reason else ""
-        yield f"Ruling out {barred.name}{why} costs {_about(comparison, best.present_cost - barred.present_cost)}."
+        extra = comparison.rounded_money(best.present_cost - barred.present_cost)
+        yield f"Ruling out {barred.name}{why} costs {extra}."
 
 
 def _no_room_to_grow(comparison: Comparison, best: Result) -> Iterator[str]:
@@ -134,7 +135,7 @@ def _no_room_to_grow(comparison: Comparison, best: Result) -> Iterator[str]:
 def _close_call(comparison: Comparison, best: Result) -> Iterator[str]:
     rival = comparison.runner_up
     if rival and (lead := rival.present_cost - best.present_cost) <= CLOSE_CALL * abs(best.present_cost):
-        gap = f"only {_about(comparison, lead)} more" if lead >= 0.5 else "the same"
+        gap = f"only {comparison.rounded_money(lead)} more" if lead >= 0.5 else "the same"
         yield f"It is a close call: {rival.name} costs {gap}."
 
 
@@ -160,7 +161,9 @@ def _other_model(comparison: Comparison, best: Result) -> Iterator[str]:
         yield f"{split.model} is not the model that you use today. {QUALITY_NOTE}"
         return
     model, hosting = (
-        f"saves {_about(comparison, part)}" if part >= 0 else f"adds {_about(comparison, -part)} to the cost"
+        f"saves {comparison.rounded_money(part)}"
+        if part >= 0
+        else f"adds {comparison.rounded_money(-part)} to the cost"
         for part in (split.from_model, split.from_hosting)
     )
     yield (
@@ -209,7 +212,8 @@ def _falls_behind_again(comparison: Comparison, best: Result) -> Iterator[str]:
 
 def _commitment(comparison: Comparison, best: Result) -> Iterator[str]:
     if owed := best["commitment"]:
-        yield f"{_about(comparison, owed)} is still owed on {best.name} after month {comparison.case.finance.months}."
+        months = comparison.case.finance.months
+        yield f"{comparison.rounded_money(owed)} is still owed on {best.name} after month {months}."
 
 
 def _old_prices(comparison: Comparison, best: Result) -> Iterator[str]:
@@ -233,7 +237,7 @@ def _todays_bill(comparison: Comparison, best: Result) -> Iterator[str]:
     today = comparison.baseline
     if today and today.name == comparison.case.baseline and today.lines and not today.lines.load:
         bill = comparison.values.months(today.lines.costs.running[0])[1]
-        yield f"{today.name} bills {_about(comparison, bill)} in the first month."
+        yield f"{today.name} bills {comparison.rounded_money(bill)} in the first month."
 
 
 def _assumed_drift(comparison: Comparison, best: Result) -> Iterator[str]:
@@ -268,7 +272,3 @@ def _costs_at_zero(comparison: Comparison, best: Result) -> Iterator[str]:
     zeros = [(each.name, zero_costs(comparison, each)) for each in _leading(comparison)]
     if parts := [f"{words.listed(labels)} for {name}" for name, labels in zeros if labels]:
         yield f"Counted as zero: {'; '.join(parts)}."
-
-
-def _about(comparison: Comparison, value: float) -> str:
-    return words.money(words.rounded(value), comparison.case.currency)

@@ -120,6 +120,9 @@ class Comparison:
     def __getitem__(self, name: str) -> Result:
         return {each.name: each for each in self.options}[name]
 
+    def rounded_money(self, amount: float) -> str:
+        return words.rounded_money(amount, self.case.currency)
+
     @property
     def runner_up(self) -> Result | None:
         return cheapest(each for each in self.candidates if each is not self.best)

@@ -12,6 +12,7 @@ from tokenworth.case.schema import Case, Workload
 from tokenworth.errors import InputError
 from tokenworth.ledger.load import requests_per_unit
 from tokenworth.plan import complete
+from tokenworth.plan.figures import typed_tps
 from tokenworth.plan.uses import USES, describe, from_people, workload_for
 
 _MOST_PEOPLE = 1e9
@@ -71,8 +72,7 @@ def people_sentence(case: Case, name: str, served: list[PeopleServed]) -> str:
 def _served(case: Case, index: int, workload: Workload, in_case: bool) -> PeopleServed:
     option = case.options[index]
     assert isinstance(option, Machine)
-    typed = option.output_tps.get(workload.name) if isinstance(option.output_tps, dict) else option.output_tps
-    update = {"output_tps": typed if in_case else None} | (
+    update = {"output_tps": typed_tps(option, workload) if in_case else None} | (
         {"overflow": None} if hasattr(option, "overflow") else {}
     )
     alone = case.model_copy(update={"options": (option.model_copy(update=update),), "workloads": (workload,)})

@@ -45,7 +45,7 @@ class SearchReport:
         own = cheapest(each for each in self.comparison.candidates if each.name in self.in_case)
         if best is None or own is None or own.present_cost - best.present_cost < 0.5:
             return ""
-        less = words.money(words.rounded(own.present_cost - best.present_cost), self.comparison.case.currency)
+        less = self.comparison.rounded_money(own.present_cost - best.present_cost)
         return f"The catalog has a cheaper way: {best.name} would cost {less} less."
 
     @property
@@ -53,11 +53,7 @@ class SearchReport:
         comparison, best, free = self.comparison, self.comparison.best, self.best_without_rules
         if best is None:
             return ["Nothing in the catalog meets the demand within your rules."]
-        case = comparison.case
-
-        def money(amount: float) -> str:
-            return words.money(words.rounded(amount), case.currency)
-
+        case, money = comparison.case, comparison.rounded_money
         notes = [
             f"The cheapest way is {best.name}: {money(best.present_cost)} over {words.duration(case.finance.months)}."
         ]

@@ -44,8 +44,8 @@ def verdict(comparison: Comparison) -> Verdict:
     detail = _staying(comparison, volumes, today) if best.is_baseline else _changing(comparison, best)
     figures = [
         KeyFigure(
-            f"Cheapest here, over {_period(comparison)}", _money(comparison, best.present_cost), _basis(comparison),
-            reference(best, "present_cost"),
+            f"Cheapest here, over {_period(comparison)}", comparison.rounded_money(best.present_cost),
+            _basis(comparison), reference(best, "present_cost"),
         ),
         KeyFigure(
             "Per million output tokens",
@@ -93,7 +93,9 @@ def _staying(comparison: Comparison, volumes: Volumes, today: float) -> str:
         return "It is the only option that meets the demand and may be chosen."
     if rival.present_cost - best.present_cost < 0.5:
         return f"{rival.name} would cost the same."
-    extra = f"{_money(comparison, rival.present_cost - best.present_cost)} more over {_period(comparison)}"
+    extra = (
+        f"{comparison.rounded_money(rival.present_cost - best.present_cost)} more over {_period(comparison)}"
+    )
     ahead = [each for each in volumes if each[0] > today]
     if ahead:
         start, end = ahead[0]
@@ -130,7 +132,7 @@ def _out_of_reach(result: Result) -> tuple[str, str] | None:
 def _changing(comparison: Comparison, best: Result) -> str:
     baseline, saving = comparison.baseline, best["npv"] or 0.0
     assert baseline
-    amount = f"{_money(comparison, abs(saving))} {'less' if saving >= 0 else 'more'}"
+    amount = f"{comparison.rounded_money(abs(saving))} {'less' if saving >= 0 else 'more'}"
     text = f"It costs {amount} than {baseline.name} over {_period(comparison)}"
     if abs(saving) < 0.5:
         return f"It costs the same as {baseline.name}."
@@ -192,7 +194,3 @@ def _payback_figure(comparison: Comparison, challenger: Result | None) -> KeyFig
 
 def _period(comparison: Comparison) -> str:
     return words.duration(comparison.case.finance.months)
-
-
-def _money(comparison: Comparison, amount: float) -> str:
-    return words.money(words.rounded(amount), comparison.case.currency)

@@ -28,9 +28,7 @@ def ranking_sentence(ranking: Ranking) -> str:
     ]
     if len(ranked) > 1 and ranked[1].result:
         lead = ranked[1].result.present_cost - first.result.present_cost
-        more = (
-            f"{words.money(words.rounded(lead), currency)} more over {period}" if lead >= 0.5 else "the same"
-        )
+        more = f"{words.rounded_money(lead, currency)} more over {period}" if lead >= 0.5 else "the same"
         close = ": a close call" if lead <= CLOSE_CALL * first.result.present_cost else ""
         parts.append(f"{ranked[1].name} costs {more}{close}.")
     if (api := ranking.stopgap) and api.present_cost < first.result.present_cost:

@@ -3,19 +3,18 @@
 from pathlib import Path
 
 from tokenworth.errors import InputError
-from tokenworth.importers.benchmarks.table import ROLES
+from tokenworth.importers.benchmarks.table import LENGTH, ROLES
 from tokenworth.importers.number_cells import COUNT, Quantity
 from tokenworth.importers.questions import UNANSWERED, Answers
 from tokenworth.importers.tables import Table, read_table
 from tokenworth.throughput.queries import Query
 from tokenworth.throughput.series import Setup
 
-_TOKENS = Quantity("a number of tokens", likely=(16, 1e7), unit="tokens?")
 # For each figure, how it is written and the values that make sense.
 _FIGURES = {
     "accelerator_count": (COUNT, 1, 100_000),
-    "input_tokens": (_TOKENS, 0, 10**8),
-    "output_tokens": (_TOKENS, 1, 10**8),
+    "input_tokens": (LENGTH, 0, 10**8),
+    "output_tokens": (LENGTH, 1, 10**8),
     "concurrency": (Quantity(likely=(8, 1e6)), 1, 10**7),
     "cached_share": (Quantity("a share", share=True), 0, 1),
 }

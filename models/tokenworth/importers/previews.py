@@ -49,11 +49,7 @@ def headline(found: Found) -> str:
         content = words.plural(sum(offer.price is not None for offer in found.offers), "price")
     else:
         content = f"{words.count(found.output_tokens)} output tokens in {found.rhythm.in_words}"
-    name = (
-        found.format
-        if found.format.startswith(("vLLM", "llama"))
-        else found.format[0].upper() + found.format[1:]
-    )
+    name = found.format if found.format.startswith(("vLLM", "llama")) else words.capitalised(found.format)
     return f"{name}: {content}"
 
 

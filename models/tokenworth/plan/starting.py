@@ -12,7 +12,7 @@ from tokenworth.plan.questions import entry_of
 from tokenworth.plan.regions import region_named
 from tokenworth.replacing import updated
 from tokenworth.schema import fields_of
-from tokenworth.words import rounded
+from tokenworth.words import capitalised, rounded
 
 if TYPE_CHECKING:
     from tokenworth.catalog import Region
@@ -26,7 +26,7 @@ PRICE_IN_LEASE_PAYMENTS = 30
 
 
 def assumed(value: float | str, why: str) -> Figure:
-    return Figure(value=value, source=why[0].upper() + why[1:], assumption=True)
+    return Figure(value=value, source=capitalised(why), assumption=True)
 
 
 def with_figures(section: S, figures: dict[str, Figure]) -> S:

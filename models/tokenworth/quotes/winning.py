@@ -69,7 +69,7 @@ def _standing(now: _Trial) -> Standing:
         return Standing(False, f"{name} cannot win at any price. {now.quoted.obstacle}")
     if now.rival is None:
         return Standing(True, f"The case has nothing else to compare {name} with.")
-    gap = words.money(words.rounded(abs(now.excess)), now.case.currency)
+    gap = words.rounded_money(abs(now.excess), now.case.currency)
     if now.excess < 0:
         return Standing(True, f"{name} wins: it costs {gap} less than {now.rival.name}.")
     loses = f"{name} costs {gap} more than {now.rival.name}."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from tokenworth import words
 from tokenworth.quotes.money import ZERO, amount, figure, percentage
 from tokenworth.quotes.schema import Offer, OfferLine, Party
 from tokenworth.quotes.totals import Charges, LeasePayments, Sum, Totals
@@ -165,7 +166,7 @@ def sum_rows(offer: Offer, charges: Charges) -> list[SumRow]:
         if len(rates) > 1:
             base = sum(group.amount - group.discount for group in groups) - tax * offer.prices_include_tax
             label += f" on {figure(base, offer.currency)}"
-        rows.append(SumRow("tax", name[0].upper() + name[1:], tax, label, rate))
+        rows.append(SumRow("tax", words.capitalised(name), tax, label, rate))
     rows.append(SumRow("total", total_label(offer, charges), charges.total))
     if charges.term_months and charges.periods and charges.periods > 1:
         label = _joined(f"Over {duration(charges.term_months)}", including_tax(offer))

@@ -70,7 +70,7 @@ PICKED_ROLES = {
     "accelerator_count": "Number of GPUs",
 }
 _SPEED = Quantity("a number of tokens a second", unit=r"(tok(en)?s?|t) ?(/|per )s(ec(ond)?)?|tps")
-_LENGTH = Quantity("a number of tokens", likely=(16, 1e7), unit="tokens?")
+LENGTH = Quantity("a number of tokens", likely=(16, 1e7), unit="tokens?")
 _TEXTS = (
     "accelerator",
     "system",
@@ -102,7 +102,7 @@ def throughput_table(table: Table) -> Benchmark:
     columns |= {
         role: table.numbers(role, _SPEED) for role in ("output_tps", "gpu_tps", "total_tps", "user_tps")
     }
-    columns |= {role: table.numbers(role, _LENGTH) for role in ("input_tokens", "output_tokens")}
+    columns |= {role: table.numbers(role, LENGTH) for role in ("input_tokens", "output_tokens")}
     for length in ("input_tokens", "output_tokens"):
         means = map(ratio, table.numbers(f"total_{length}", COUNT), table.numbers("completed", COUNT))
         columns[length] = [stated or mean for stated, mean in zip(columns[length], means, strict=True)]
