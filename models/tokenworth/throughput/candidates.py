@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tokenworth.catalog import Accelerator, Model
+from tokenworth.throughput import explain
 from tokenworth.throughput.data import OWN_SOURCE, Evidence, Series, Setup
 from tokenworth.throughput.deployment import (
     GPUS_IN_A_SERVER,
@@ -78,7 +79,7 @@ class Unit(NamedTuple):
 class Candidate(NamedTuple):
     """The unit runs `replicas` of the deployment side by side, each on at most `most_requests`.
 
-    `instead_of` names the only engine that has run such a model on such GPUs, if this is another.
+    `caveat` is a sentence for software that is tried in place of what was measured.
     """
 
     deployment: Deployment
@@ -87,7 +88,7 @@ class Candidate(NamedTuple):
     most_requests: float = math.inf
     trust: float = 1.0
     steady: bool = False
-    instead_of: str = ""
+    caveat: str = ""
 
     def trusted_at_most(self, trust: float) -> "Candidate":
         return self._replace(trust=min(self.trust, trust))
@@ -121,12 +122,13 @@ class Candidate(NamedTuple):
 
 
 class _Build(NamedTuple):
-    """An engine, with the source and date of the runs to go by."""
+    """An engine, with the source and date of the runs to go by, and what a `Candidate` takes from it."""
 
     engine: str
     source: str
     year: float | None = None
-    instead_of: str = ""
+    trust: float = 1.0
+    caveat: str = ""
 
 
 def candidates_for(unit: Unit, shape: Shape, *, batch: bool) -> list[Candidate]:
@@ -136,12 +138,12 @@ def candidates_for(unit: Unit, shape: Shape, *, batch: bool) -> list[Candidate]:
     if mine := [each for each in measured if each.deployment.own]:
         return mine
     timed = [each for each in measured if each.series and each.series.plannable]
-    # A set-up that has been swept speaks for itself.
+    # A set-up that has been swept speaks for itself, but not for other software.
     swept = {_set_up(each.deployment) for each in timed if each.series and len(each.series.loads) > 1}
     usual = [
         each
         for each in usual_candidates(unit, shape)
-        if _set_up(each.deployment) not in swept and each.serves(shape)
+        if (each.caveat or _set_up(each.deployment) not in swept) and each.serves(shape)
     ]
     if any(_one_busy_run(each.series) for each in timed) and stands_alone(timed[0].deployment.accelerator):
         # A computer on a desk is set up in one way, so no untried set-up goes past its working load.
@@ -194,11 +196,7 @@ def _usual_software(unit: Unit, kind: str) -> list[_Build]:
         return [_Build("llama.cpp", own)]
     runs, found = unit.like_runs(), list[_Build]()
     for engine, _ in Counter(run.engine for run in runs).most_common():
-        like = [run for run in runs if run.engine == engine]
-        # Its newest build on this very GPU is the best guide, whatever its faults.
-        here = [run for run in like if (run.accelerator.name, run.kind) == (gpu.name, kind)]
-        newest = max(here or like, key=lambda run: run.year)
-        found.append(_Build(engine, own or (newest.source if here else ""), newest.year))
+        found += _newest_builds([run for run in runs if run.engine == engine], gpu, kind, own)
     # That someone tried a slower kind of engine does not keep an operator from the usual kind.
     if desktop_engine := desktop_engine_for(gpu):
         tried = any(run.engine_family == engine_family(desktop_engine) for run in runs)
@@ -212,8 +210,27 @@ def _usual_software(unit: Unit, kind: str) -> list[_Build]:
     if len(served) == 1:
         # One engine's runs may show only that it was unfinished for this model.
         [only] = served.values()
-        found += [_Build(engine, own, evidence.today, instead_of=only) for engine in others]
+        caveat = explain.other_engine(only, _OTHER_ENGINE)
+        found += [_Build(engine, own, evidence.today, _OTHER_ENGINE, caveat) for engine in others]
     return found
+
+
+def _newest_builds(runs: list[Deployment], gpu: Accelerator, kind: str, own: str) -> Iterator[_Build]:
+    """Of one engine's runs on the family."""
+    engine, runs = runs[0].engine, sorted(runs, key=lambda run: run.year, reverse=True)
+    alike = [run for run in runs if run.kind == kind]
+    here = [run for run in alike if run.accelerator.name == gpu.name]
+    if not here:
+        yield _Build(engine, own, runs[0].year)
+        return
+    # Its newest build on this very GPU is the best guide, whatever its faults.
+    yield _Build(engine, own or here[0].source, here[0].year)
+    # But the family runs the same code, so a build that only its other GPUs have had would run here too.
+    untried = (
+        run for run in alike if not any(each.source == run.source and each.year >= run.year for each in here)
+    )
+    if not here[0].own and (run := next(untried, None)):
+        yield _Build(engine, run.source, run.year, _UNTRIED, explain.borrowed_build(run, _UNTRIED))
 
 
 @lru_cache(maxsize=4096)
@@ -291,12 +308,11 @@ def _usual_ways(unit: Unit) -> list[list[Candidate]]:
 def _ways_at(unit: Unit, kind: str) -> Iterator[Candidate]:
     model, gpu = unit.records()
     label = model.native_precision or kind if kind == kind_of(model.native_precision) else kind
-    for engine, source, year, instead_of in _usual_software(unit, kind):
-        trust = _OTHER_ENGINE if instead_of else 1.0
-        for count, layout in _layouts(model, gpu, unit.gpus, engine, plain_only=bool(instead_of)):
+    for engine, source, year, trust, caveat in _usual_software(unit, kind):
+        for count, layout in _layouts(model, gpu, unit.gpus, engine, plain_only=bool(caveat)):
             setup = Setup(model.name, gpu.name, count, label, engine, layout, source=source)
             run = unit.evidence.deployment(setup, year, gpu)
-            yield Candidate(run, None, unit.gpus // count, trust=trust, instead_of=instead_of)
+            yield Candidate(run, None, unit.gpus // count, trust=trust, caveat=caveat)
 
 
 def _layouts(

@@ -158,6 +158,20 @@ def origin(basis: Basis, load: Sweep, rows: Sequence[Measurement]) -> str:
     return f"Estimated from the GPU's memory speed and compute{_corrected_by(load.deployment, rows)}, {software}."
 
 
+def other_engine(only: str, trust: float) -> str:
+    return (
+        f" That engine is untried here, so {words.percent(trust)} of its speed is counted. Such GPUs "
+        f"have run such a model only with {only}, which gives less. Have it measured."
+    )
+
+
+def borrowed_build(run: Deployment, trust: float) -> str:
+    return (
+        f" It assumes the software that ran such a model on the {run.accelerator.name}, so {words.percent(trust)} "
+        "of its speed is counted. What has been run on this GPU gives less. Have it measured."
+    )
+
+
 def unused_own_runs(evidence: Evidence, model: str, accelerator: str, load: Sweep) -> str:
     """Empty, unless the user has measured this model on this GPU and the figure is not read from that."""
     planned = (each.deployment for each in evidence.of(model, accelerator) if each.plannable)

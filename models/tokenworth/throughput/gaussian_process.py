@@ -109,7 +109,7 @@ class _Labels(NamedTuple):
 
 @lru_cache(maxsize=16384)
 def _labels(run: Deployment) -> _Labels:
-    """A build is one source's software for one architecture on one accelerator on one day."""
+    """A build is one source's software for one architecture on one family of GPUs on one day."""
     model, gpu, layout, family = run.model, run.accelerator.name, run.layout, run.family
     engine, apart = run.engine_family, layout.prefill_gpus > 0
     style = layout.speculative, layout.data_parallel_attention, apart, layout.pipeline_stages > 1
@@ -126,7 +126,7 @@ def _labels(run: Deployment) -> _Labels:
     )  # fmt: skip
     return _Labels(
         hash((architecture_of(model), family, apart)),
-        hash((architecture_of(model), gpu, engine, run.kind, run.source, run.method, run.year, apart)),
+        hash((architecture_of(model), family, engine, run.kind, run.source, run.method, run.year, apart)),
         traits,
         tuple(map(hash, codes)),
         (math.log2(layout.gpus_per_copy), run.year),

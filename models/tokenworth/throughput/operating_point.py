@@ -246,12 +246,7 @@ def _planned(task: _Task, choice: _Choice, spread: float, question: SavedQuestio
         alone = for_unit(estimate, 1, 1 - question.derating).speed
         return Plan(run, candidate, load, "does not fit", _too_slow(run, alone, question))
     basis, rows = explain.basis_of(load), explain.rows_behind(task.unit.evidence, load)
-    reason = explain.origin(basis, load, rows)
-    if candidate.instead_of:
-        reason += (
-            f" That engine is untried here, so {words.percent(candidate.trust)} of its speed is counted. Such GPUs "
-            f"have run such a model only with {candidate.instead_of}, which gives less. Have it measured."
-        )
+    reason = explain.origin(basis, load, rows) + candidate.caveat
     reason += explain.unused_own_runs(task.unit.evidence, run.model.name, gpu.name, load)
     if basis == "estimated":
         spread = math.hypot(spread * choice.leverage, 0 if candidate.series else _SPREAD_IF_UNTRIED)
