@@ -125,6 +125,46 @@ def test_the_only_engine_to_have_run_a_model_stands_if_it_was_sound():
     assert (answer.output_tps, answer.basis) == (approx(1920), "measured")
 
 
+@pytest.mark.parametrize("model", ["Kimi-K2.5", "Kimi-K2.6", OSS])
+@pytest.mark.parametrize("lengths", [(2000, 500), (10_240, 512)])
+def test_a_gpu_whose_own_runs_were_poor_stays_near_its_familys(model, lengths):
+    # The MI300X has the MI325X's compute, 88% of its memory speed and 75% of its memory.
+    weaker, stronger = (point(model, name, 8, lengths) for name in ("MI300X", "MI325X"))
+    assert 0.6 * stronger.output_tps < weaker.output_tps <= stronger.output_tps
+    assert "ran such a model on the MI325X, so 85%" in weaker.reason
+
+
+# 70 GB of weights take 13 ms to read at 5.3 TB/s, so one user of an MI300X gets at most 75 tokens/s.
+SOUND, POOR = ((1, 50), (16, 680), (64, 1920), (128, 2200)), ((1, 31), (4, 120), (16, 270), (64, 420))
+
+
+def on_an_mi300x(here, on_an_mi325x, **theirs):
+    def sweep(accelerator, points, **more):
+        return [run(*each, accelerator=accelerator, accelerator_count=1, **more) for each in points]
+
+    rows = [row for row in bundled().measurements if "Llama" not in row.model]
+    rows += sweep("MI300X", here, measured_on="2026-03-01")
+    rows += sweep("MI325X", on_an_mi325x, **{"measured_on": "2026-06-01"} | theirs)
+    return point(LLAMA, "MI300X", 1, (1000, 1000), 30, catalog=bundled().with_measurements(rows))
+
+
+@pytest.mark.parametrize("theirs", [{}, {"source": "Another test", "measured_on": "2026-01-01"}])
+def test_a_poor_series_gives_way_to_better_software_on_a_stronger_gpu(theirs):
+    answer = on_an_mi300x(POOR, SOUND, **theirs)
+    # Its own runs give 120. At 85% of 88% of the MI325X's speed, 30 tokens/s is that sweep's 40: 20 requests, or 600.
+    assert answer.output_tps == approx(600, rel=0.25)
+    assert answer.basis == "estimated" and "MI325X" in answer.reason
+
+
+def test_software_that_was_as_poor_on_the_stronger_gpu_is_no_better_evidence():
+    assert "MI325X" not in on_an_mi300x(POOR, POOR).reason
+
+
+def test_a_sound_series_stands_beside_newer_runs_on_a_stronger_gpu():
+    answer = on_an_mi300x(SOUND, [(load, 1.13 * tps) for load, tps in SOUND])
+    assert (answer.output_tps, answer.basis) == (approx(1920), "measured")
+
+
 def test_a_makers_own_engine_is_tried_only_on_gpus_that_it_has_served():
     def engines(accelerator):
         unit = Unit(estimator_of(bundled()).evidence, "Mistral-Medium-3.5-128B", accelerator, 8)
