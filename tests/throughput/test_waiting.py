@@ -74,3 +74,18 @@ def test_one_unit_is_not_called_enough_when_growth_buys_more():
     needed = units_needed(growing, growing.options[0])
     sentence = people_sentence(growing.case, "Box", people_served(growing.case, 0), needed)
     assert needed == growing.options[0]["units"] > 1 and f"the whole case needs {needed:.0f}" in sentence
+
+
+def test_people_says_how_many_units_a_crowd_needs_and_why_they_are_fewer(cli, tmp_path):
+    alone = people_served(compare(parse_case(text(accelerator="GB10"))).case, 0)[0].people
+    crowd = text(20 * alone, "GB10")
+    (tmp_path / "case.toml").write_text(crowd, encoding="utf-8")
+    units, out = compare(parse_case(crowd)).options[0]["units"], cli("people", tmp_path / "case.toml").out
+    assert 1 < units < 20 and f"the whole case needs {units:.0f}." in out and "share their peaks" in out
+
+
+def test_people_assumes_only_the_cached_share_that_has_room():
+    coding = text(accelerator="H100").replace("= 1000\n", "= 30000\ncached_share = 0.9\n")
+    comparison = compare(parse_case(coding.replace("gpt-oss-120b", "Qwen3-32B")))
+    granted = comparison.options[0].throughput[0].cached_share
+    assert granted < 0.8 and f"{granted:.0%} of the input cached" in people_served(comparison.case, 0)[0].note

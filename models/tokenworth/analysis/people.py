@@ -73,7 +73,8 @@ def people_sentence(case: Case, name: str, served: list[PeopleServed], needed: f
     if asked is None or asked.people is None:
         return text
     if asked.people > first.people:
-        return f"One is not enough for your {words.number(asked.people)}. {text}"
+        units = f": the whole case needs {words.number(needed)}" * (needed > 1)
+        return f"One is not enough for your {words.number(asked.people)}{units}. {text}"
     if asked.at_once and first.at_once and asked.at_once > first.at_once:
         return f"One is not enough for {words.number(asked.at_once)} requests at once. {text}"
     if needed > 1:
@@ -88,6 +89,11 @@ def units_needed(comparison: Comparison, result: Result) -> float:
     """In the busiest month, without spares."""
     load = result.lines and result.lines.load
     return float(np.max(comparison.values.raw(load.needed))) if load else 0.0
+
+
+def _as_cached(workload: Workload, granted: float | None) -> Workload:
+    """With the share that the memory has room for."""
+    return workload if granted is None else updated(workload, {"cached_share": round(granted, 2)})
 
 
 def _served(case: Case, index: int, workload: Workload, in_case: bool) -> PeopleServed:
@@ -127,7 +133,7 @@ def _served(case: Case, index: int, workload: Workload, in_case: bool) -> People
         at_once,
         answer.user_tps,
         answer.basis,
-        describe(workload),
+        describe(_as_cached(workload, answer.cached_share)),
         answer.ttft_s,
         answer.answer_s,
     )

@@ -1,7 +1,6 @@
 """Commands for the questions that follow a comparison."""
 
 from dataclasses import asdict
-from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -164,7 +163,7 @@ def people(
     case: CaseFile, option: OptionName = None, scenario: ScenarioName = None, as_json: AsJson = False
 ) -> None:
     """How many people one unit can serve, and its tokens a month."""
-    from tokenworth.analysis.people import people_served
+    from tokenworth.analysis.people import people_sentence, people_served, units_needed
     from tokenworth.views.tables import capacity_table, people_table
 
     comparison = compared(case, scenario)
@@ -178,10 +177,12 @@ def people(
             "only a bought, leased or rented option has a capacity. Add or name one.", place=case.name
         )
     data = [{"name": each.name, "uses": [*map(asdict, uses)]} for each, uses in served.items()]
-    tables = (
-        (people_table(each.name, uses), capacity_table(comparison, each)) for each, uses in served.items()
-    )
-    print_json({"options": data}) if as_json else say(*chain.from_iterable(tables))
+    if as_json:
+        print_json({"options": data})
+        return
+    for each, uses in served.items():
+        sentence = people_sentence(comparison.case, each.name, uses, units_needed(comparison, each))
+        say(people_table(each.name, uses), sentence, capacity_table(comparison, each))
 
 
 def explain(

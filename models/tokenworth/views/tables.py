@@ -229,7 +229,8 @@ def people_table(name: str, served: Sequence[PeopleServed]) -> Table:
         )
         for each in served
     ]
-    return Table(f"How many people one {name} can serve", columns, rows)
+    note = "Units share their peaks, so ten together can serve more than ten times as many people."
+    return Table(f"How many people one {name} can serve", columns, rows, note)
 
 
 def _payback_cell(case: Case, result: Result) -> Cell:
