@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from pytest import approx
 
-from throughput.asking import LLAMA, OSS, STATION, ask, bundled, point, question, run
+from throughput.asking import LLAMA, OSS, STATION, ask, bundled, point, question, run, with_rows
 from tokenworth.throughput import fits, operating_points
 from tokenworth.throughput.bench_command import published_name
 from tokenworth.throughput.candidates import Unit, usual_candidates
@@ -131,7 +131,8 @@ def test_a_gpu_whose_own_runs_were_poor_stays_near_its_familys(model, lengths):
     # The MI300X has the MI325X's compute, 88% of its memory speed and 75% of its memory.
     weaker, stronger = (point(model, name, 8, lengths) for name in ("MI300X", "MI325X"))
     assert 0.6 * stronger.output_tps < weaker.output_tps <= stronger.output_tps
-    assert "ran such a model on the MI325X, so 85%" in weaker.reason
+    assert "on the MI325X does as well here" in weaker.reason and "85%" in weaker.reason
+    assert any("MI325X" in row.summary for row in weaker.rows)
 
 
 # 70 GB of weights take 13 ms to read at 5.3 TB/s, so one user of an MI300X gets at most 75 tokens/s.
@@ -163,6 +164,63 @@ def test_software_that_was_as_poor_on_the_stronger_gpu_is_no_better_evidence():
 def test_a_sound_series_stands_beside_newer_runs_on_a_stronger_gpu():
     answer = on_an_mi300x(SOUND, [(load, 1.13 * tps) for load, tps in SOUND])
     assert (answer.output_tps, answer.basis) == (approx(1920), "measured")
+
+
+def test_the_range_of_untried_software_reaches_what_was_measured():
+    # AMD measured 355.35 on these GPUs at these lengths and this speed.
+    answer = point("Kimi-K2.5", "MI300X", 8, (10_240, 512), 14.11)
+    assert answer.low == approx(355.35, rel=1e-3) and answer.output_tps > answer.low
+    assert "measured on this GPU gives about 355 tokens/s" in answer.reason
+
+
+def test_an_untried_layout_says_what_the_measured_one_gives():
+    rows = [
+        run(load, tps, accelerator_count=8) for load, tps in ((1, 100), (16, 1200), (128, 3840), (256, 4000))
+    ]
+    others = [row for row in bundled().measurements if (row.model, row.accelerator) != (LLAMA, "H200")]
+    answer = point(LLAMA, "H200", 8, (1000, 1000), 30, catalog=bundled().with_measurements(others + rows))
+    assert (
+        "copies" in answer.reason and "untried" in answer.reason and "about 3,840 tokens/s" in answer.reason
+    )
+
+
+def test_a_gpu_gives_no_more_than_the_user_got_from_a_stronger_one():
+    catalog = with_rows(*(run(load, tps, own=True) for load, tps in ((1, 40), (8, 240), (32, 320))))
+    h100, h200 = (point(LLAMA, name, 2, (1000, 1000), 30, catalog=catalog) for name in ("H100", "H200"))
+    assert h100.output_tps == h100.high == approx(h200.output_tps) == 240
+    # The H100's memory has 70% of the H200's speed.
+    assert h100.low < 0.7 * 240 and h100.basis == "estimated" and "stronger H200" in h100.reason
+    too_slow = point(LLAMA, "H100", 2, (1000, 1000), 45, catalog=catalog)
+    assert too_slow.basis == "does not fit" and "stronger H200" in too_slow.reason
+    assert point(OSS, "H100", 2, (1000, 1000), 30, catalog=catalog).output_tps > 1000
+
+
+@pytest.mark.parametrize("accelerator", ["H200", "MI325X", "RTX PRO 6000"])
+def test_twice_the_gpus_give_at_least_twice_as_much(accelerator):
+    for model, speed in product(("Kimi-K2.5", "GLM-5", "GLM-4.5-Air", "Qwen3-235B-A22B"), (20, 40, 65)):
+        four, eight = (
+            point(model, accelerator, count, (12_000, 700), speed, precision="INT4") for count in (4, 8)
+        )
+        assert (eight.output_tps or 0) >= 1.999 * (four.output_tps or 0)
+
+
+def test_a_benchmarks_waves_do_not_set_the_wait_of_a_set_up_that_it_did_not_run():
+    # AMD sent 40 requests of K2.5 at once. K2.6 is as large, and has no runs.
+    measured, twin = (
+        point(model, "MI300X", 8, (10_240, 512), 14, max_ttft_s=3) for model in ("Kimi-K2.5", "Kimi-K2.6")
+    )
+    assert measured.output_tps == approx(twin.output_tps, rel=0.15)
+
+
+def test_a_row_without_an_engine_gets_the_fastest_at_lengths_that_none_has():
+    # At 40 at once, AMD's SGLang gave 355 with longer requests, and InferenceX's vLLM under 260.
+    answer = ask("Kimi-K2.5", "MI300X", 8, (3000, 700), 40, precision="INT4")
+    assert answer.load.deployment.engine == "SGLang" and answer.estimate.speed.output_tps > 355
+
+
+def test_an_engine_that_is_known_only_on_other_makers_gpus_is_doubted():
+    amd, nvidia = (ask(LLAMA, name, 1, (900, 300), 8, engine="TensorRT-LLM") for name in ("MI300X", "H200"))
+    assert "may not support" in amd.reason and "may not support" not in nvidia.reason
 
 
 def test_a_makers_own_engine_is_tried_only_on_gpus_that_it_has_served():
@@ -219,6 +277,7 @@ def test_a_full_load_is_not_planned_on_for_people():
     catalog = bundled().with_measurements([run(None, 3000, method="max-load", accelerator_count=1)])
     batch, chat = (point(LLAMA, "H200", 1, (1000, 1000), speed, catalog=catalog) for speed in (None, 20))
     assert batch.output_tps == approx(3000, rel=0.05) and chat.basis == "estimated" and chat.output_tps < 2500
+    assert "is estimated to serve" in batch.reason and "is estimated to serve" not in chat.reason
 
 
 def test_a_measurements_range_widens_with_its_age():

@@ -59,7 +59,6 @@ def test_the_readable_form_explains(estimate):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("H200,2,,FP8,vLLM,1000,1000,4,", "C3: the model is missing"),
         (f"{LLAMA},0,", "H3: concurrency is 0"),
         (f"{LLAMA},many,", "H3"),
     ],
@@ -73,6 +72,7 @@ def test_a_bad_row_is_named(estimate, row, message):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
+        ("H200,2,,FP8,vLLM,1000,1000,4,", "row 2: the model is missing"),
         ("H200,2,Lama-70,FP8,vLLM,1000,1000,4,", 'row 2: "Lama-70" is not a model'),
         ("H2000,2,Qwen3-32B,FP8,vLLM,1000,1000,4,", 'row 2: "H2000" is not an accelerator'),
         ("H200,2,Qwen3-32B,half,vLLM,1000,1000,4,", 'row 2: "half" is not a precision'),

@@ -26,7 +26,7 @@ _ROLES = {role: ROLES.get(role, ()) for role in (*_NAMES, *_DETAILS, *_FIGURES, 
 def read_queries(path: Path, answers: Answers = UNANSWERED) -> tuple[list[Query], Table]:
     """The table tells where each query stands in the file."""
     table = read_table(path, _ROLES, _NAMES, answers)
-    names = zip(*(_filled(table, role) for role in _NAMES), strict=True)
+    names = zip(*(table.texts(role) for role in _NAMES), strict=True)
     counts, layouts = deployments(table)
     texts = {role: table.texts(role) for role in _DETAILS} | {"layout": [each or "" for each in layouts]}
     details = zip(*texts.values(), strict=True)
@@ -50,13 +50,6 @@ def read_queries(path: Path, answers: Answers = UNANSWERED) -> tuple[list[Query]
         ), day in zip(names, details, figures, table.days("measured_on"), strict=True)
     ]
     return queries, table
-
-
-def _filled(table: Table, role: str) -> list[str]:
-    texts = table.texts(role)
-    if "" in texts:
-        raise InputError(f"the {role} is missing. Type its name.", place=table.place(texts.index(""), role))
-    return texts
 
 
 def _bounded(table: Table, role: str) -> list[float | None]:

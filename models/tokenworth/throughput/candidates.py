@@ -148,11 +148,15 @@ def candidates_for(unit: Unit, shape: Shape, *, batch: bool) -> list[Candidate]:
     if any(_one_busy_run(each.series) for each in timed) and stands_alone(timed[0].deployment.accelerator):
         # A computer on a desk is set up in one way, so no untried set-up goes past its working load.
         usual = [each._replace(most_requests=max(other.most_requests for other in timed)) for each in usual]
-    if every:
-        # Beside measured runs, a steadier flow of requests would only be a way round them.
-        return [*measured, *(each.trusted_at_most(_UNTRIED) for each in usual)]
-    steady = (each._replace(steady=True) for each in usual)
-    return [each if batch else each.trusted_at_most(_trust(unit, each.deployment)) for each in steady]
+    steady = [each._replace(steady=True) for each in usual]
+    if batch:
+        return measured + [each.trusted_at_most(_UNTRIED if every else 1.0) for each in steady]
+    # A set-up on fewer GPUs than were measured counts as it would on a smaller unit, or that could beat this one.
+    fewest = min((each.deployment.gpus for each in every), default=math.inf)
+    return measured + [
+        each.trusted_at_most(_trust(unit, each.deployment) if each.deployment.gpus < fewest else _UNTRIED)
+        for each in steady
+    ]
 
 
 def usual_candidates(unit: Unit, shape: Shape) -> list[Candidate]:
@@ -177,14 +181,22 @@ def usual_candidates(unit: Unit, shape: Shape) -> list[Candidate]:
 def weaker_units(unit: Unit) -> list[Unit]:
     """The same unit with each GPU of its family that is no better in any respect."""
     gpu = unit.evidence.accelerator(unit.accelerator)
-    others = (each for each in unit.evidence.catalog.accelerators.values() if each is not gpu)
     return [
         unit._replace(
             accelerator=other.name, memory_gb=unit.memory_gb and min(unit.memory_gb, other.memory_gb)
         )
-        for other in others
-        if gpu.family and other.family == gpu.family
-        if all(theirs <= mine for theirs, mine in zip(_ratings(other), _ratings(gpu), strict=True))
+        for other in unit.evidence.catalog.accelerators.values()
+        if _is_weaker(other, gpu)
+    ]
+
+
+def stronger_units_measured(unit: Unit) -> list[Unit]:
+    """The same unit with each stronger GPU of its family on which the user has run something."""
+    evidence, gpu = unit.evidence, unit.evidence.accelerator(unit.accelerator)
+    return [
+        unit._replace(accelerator=name, memory_gb=None)
+        for name in sorted(evidence.measured_by_user)
+        if _is_weaker(gpu, evidence.accelerator(name))
     ]
 
 
@@ -271,6 +283,12 @@ def _one_busy_run(series: Series | None) -> bool:
 
 def _set_up(run: Deployment) -> object:
     return run.engine, run.kind, run.layout
+
+
+def _is_weaker(gpu: Accelerator, other: Accelerator) -> bool:
+    if gpu is other or not gpu.family or gpu.family != other.family:
+        return False
+    return all(mine <= theirs for mine, theirs in zip(_ratings(gpu), _ratings(other), strict=True))
 
 
 def _ratings(gpu: Accelerator) -> tuple[float, ...]:

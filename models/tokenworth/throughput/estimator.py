@@ -206,16 +206,20 @@ class Speeds(NamedTuple):
 
 
 class Estimate(NamedTuple):
-    """`spread` is half of the 80% range, in logs. `cached_share` is what the memory has room for."""
+    """`spread` is half of the 80% range, in logs. `cached_share` is what the memory has room for.
+
+    The range never passes `most_tps`, and always reaches down to `least_tps`.
+    """
 
     speed: Speed
     spread: float
     cached_share: float = 0.0
     most_tps: float = math.inf
+    least_tps: float = math.inf
 
     @property
     def low(self) -> float:
-        return self.speed.output_tps * math.exp(-self.spread)
+        return min(self.least_tps, self.speed.output_tps * math.exp(-self.spread))
 
     @property
     def high(self) -> float:

@@ -1,6 +1,7 @@
 """Where a figure came from: its basis, the measured rows behind it, and the sentences that say so."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from tokenworth.base import words
 from tokenworth.case.origins import Basis, CitedRow
 from tokenworth.catalog import Measurement
 from tokenworth.throughput.data import Evidence, Series, distance, missing_attributes
-from tokenworth.throughput.deployment import GB, Deployment, weights_kind
+from tokenworth.throughput.deployment import GB, Deployment, architecture_of, maker_of, weights_kind
 from tokenworth.throughput.estimator import Sweep
 from tokenworth.throughput.memory import RETENTION_S, footprint
 from tokenworth.throughput.roofline import Floats
@@ -70,11 +71,14 @@ def rows_behind(evidence: Evidence, load: Sweep) -> tuple[Measurement, ...]:
 
 @lru_cache(maxsize=4096)
 def _nearest_series(evidence: Evidence, run: Deployment) -> list[Series]:
-    """Of the same model, and of the same accelerator or else its family."""
+    """Of the build that is gone by, of the same model, and of the same accelerator or else its family."""
     hardware = (
         ("", run.accelerator.name, "") if evidence.of("", run.accelerator.name) else ("", "", run.family)
     )
-    found, here = [], _place(run)
+    built = (
+        each for each in evidence.of(family=run.family) if each.curves and _same_build(each.deployment, run)
+    )
+    found, here = sorted(built, key=lambda each: abs(each.deployment.gpus - run.gpus))[:1], _place(run)
     for circle in ((run.model.name, "", ""), hardware):
         series, places = _citable(evidence, circle)
         if series:
@@ -83,6 +87,11 @@ def _nearest_series(evidence: Evidence, run: Deployment) -> list[Series]:
             )
             found += [series[at] for at in apart.argsort(kind="stable")[: _MOST_SERIES - 1]]
     return list(dict.fromkeys(found))[:_MOST_SERIES]
+
+
+def _same_build(a: Deployment, b: Deployment) -> bool:
+    alike = (a.source, a.year, a.engine, a.kind) == (b.source, b.year, b.engine, b.kind)
+    return alike and a.layout.everyday and architecture_of(a.model) == architecture_of(b.model)
 
 
 @lru_cache(maxsize=1024)
@@ -160,16 +169,39 @@ def origin(basis: Basis, load: Sweep, rows: Sequence[Measurement]) -> str:
 
 def other_engine(only: str, trust: float) -> str:
     return (
-        f" That engine is untried here, so {words.percent(trust)} of its speed is counted. Such GPUs "
-        f"have run such a model only with {only}, which gives less. Have it measured."
+        f" Such GPUs have run such a model only with {only}, so {words.percent(trust)} of the estimate is "
+        "counted for this untried engine."
     )
 
 
 def borrowed_build(run: Deployment, trust: float) -> str:
     return (
-        f" It assumes the software that ran such a model on the {run.accelerator.name}, so {words.percent(trust)} "
-        "of its speed is counted. What has been run on this GPU gives less. Have it measured."
+        f" It assumes that the software which ran {run.model.name} on the {run.accelerator.name} does as well "
+        f"here. That is untried, so {words.percent(trust)} of the estimate is counted."
     )
+
+
+def fallback(output_tps: float, *, measured: bool) -> str:
+    """What the unit gives if an untried set-up disappoints."""
+    gives = f"gives about {words.number(words.rounded(output_tps))} tokens/s" if output_tps else "is too slow"
+    subject = "The best set-up that has been measured on this GPU" if measured else "Without that, the unit"
+    return f" {subject} {gives}, so have this one measured."
+
+
+def foreign_engine(evidence: Evidence, run: Deployment) -> str:
+    """Empty, unless the catalog knows the engine only on other makers' hardware."""
+    makers = _makers_by_engine(evidence).get(run.engine_family)
+    if not (run.engine and run.sized and makers) or maker_of(run.accelerator.name) in makers:
+        return ""
+    return f" The catalog has no run of {run.engine} on this maker's hardware, which it may not support."
+
+
+@lru_cache(maxsize=2)
+def _makers_by_engine(evidence: Evidence) -> dict[str, set[str]]:
+    makers = defaultdict(set)
+    for series in evidence.series:
+        makers[series.deployment.engine_family].add(maker_of(series.deployment.accelerator.name))
+    return makers
 
 
 def unused_own_runs(evidence: Evidence, model: str, accelerator: str, load: Sweep) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,20 +14,29 @@ from tokenworth.base import words
 from tokenworth.case.origins import Basis, SavedQuestion, SavedThroughput
 from tokenworth.catalog import Catalog, Measurement
 from tokenworth.throughput import explain
-from tokenworth.throughput.candidates import Candidate, Unit, candidates_for, usual_candidates, weaker_units
+from tokenworth.throughput.candidates import (
+    Candidate,
+    Unit,
+    candidates_for,
+    stronger_units_measured,
+    usual_candidates,
+    weaker_units,
+)
 from tokenworth.throughput.data import Speed, distance, missing_attributes, speed_of
 from tokenworth.throughput.deployment import Deployment, Shape
 from tokenworth.throughput.estimator import DIRECTIONAL_SPREAD, Estimate, Estimator, Sweep, estimator_of
 from tokenworth.throughput.memory import too_big, too_long
 from tokenworth.throughput.roofline import Floats, Indices
 
-# In logs: a weaker GPU's figure says only what the stronger one gives at least.
-_SPREAD_OF_A_FLOOR = 0.1
+# In logs: another GPU's figure says only what this one gives at least, or at most.
+_SPREAD_OF_A_BOUND = 0.1
 # In logs: a set-up that nobody has run may not work as well as its like.
 _SPREAD_IF_UNTRIED = 0.15
 # In doublings: 1,000 tokens stand for 1,024, but 512 do not.
 _SAME_SHAPE = 0.5
 _MOST_LEVERAGE = 3.0
+# An untried layout that passes the measured ones by more than this factor says what they give.
+_WORTH_SAYING = 1.15
 _MOST_PLANS_KEPT = 8192
 
 
@@ -48,13 +58,22 @@ class _Task(NamedTuple):
 
 
 class _Choice(NamedTuple):
-    """Figures are for one replica. If no load keeps the limits, they are the quickest candidate's for one user."""
+    """Figures are for one replica. If no load keeps the limits, they are the quickest candidate's for one user.
+
+    `fallback_tps` is the whole unit's, from the measured candidates, or else from those without a caveat.
+    """
 
     candidate: Candidate
     load: Sweep
     estimate: Estimate
     keeps_limits: bool
     leverage: float
+    fallback_tps: float
+    fallback_measured: bool
+
+    @property
+    def is_users(self) -> bool:
+        return bool(self.candidate.deployment.own and self.candidate.series)
 
     @property
     def unit_tps(self) -> float:
@@ -65,7 +84,7 @@ class _Choice(NamedTuple):
 class Plan:
     """How the unit runs the workload. `estimate` is for one replica before derating; None if it cannot.
 
-    `candidate` may be on a weaker GPU than `deployment`.
+    `candidate` may be on another GPU of the family than `deployment`.
     """
 
     deployment: Deployment
@@ -81,7 +100,8 @@ def for_unit(estimate: Estimate, replicas: int, kept: float) -> Estimate:
     """One replica's figures as those of the whole unit, at this share of their speed."""
     concurrency, output_tps, user_tps, ttft_s = estimate.speed
     speed = Speed(concurrency * replicas, output_tps * replicas * kept, user_tps * kept, ttft_s / kept)
-    return estimate._replace(speed=speed, most_tps=estimate.most_tps * replicas * kept)
+    most_tps, least_tps = (each * replicas * kept for each in (estimate.most_tps, estimate.least_tps))
+    return estimate._replace(speed=speed, most_tps=most_tps, least_tps=least_tps)
 
 
 def operating_point(question: SavedQuestion, workload: str, catalog: Catalog) -> SavedThroughput:
@@ -119,13 +139,13 @@ def plans_for(questions: Sequence[SavedQuestion], catalog: Catalog) -> list[Plan
     kept = _plans_kept(estimator)
     plans = {question: kept[question] for question in questions if question in kept}
     tasks = {question: _task(estimator, question) for question in questions if question not in plans}
-    rivals = {
-        task: [task, *(task._replace(unit=each) for each in weaker_units(task.unit))]
-        for task in tasks.values()
-    }
-    choices = _choices(estimator, list(dict.fromkeys(each for some in rivals.values() for each in some)))
+    floors, caps = (
+        {task: [task._replace(unit=each) for each in others(task.unit)] for task in tasks.values()}
+        for others in (weaker_units, stronger_units_measured)
+    )
+    choices = _choices(estimator, list(dict.fromkeys(chain(floors, *floors.values(), *caps.values()))))
     best = {
-        task: found for task, some in rivals.items() if (found := _best([choices.get(each) for each in some]))
+        task: found for task in floors if (found := _in_family_order(task, floors[task], caps[task], choices))
     }
     spreads = dict(zip(best, estimator.spreads([choice.load for choice in best.values()]), strict=True))
     for question, task in tasks.items():
@@ -153,16 +173,17 @@ def _task(estimator: Estimator, q: SavedQuestion) -> _Task:
     )
 
 
-def _best(choices: Sequence[_Choice | None]) -> _Choice | None:
-    """The first is the unit's own, which a weaker GPU's replaces only by giving more, and never the user's."""
-    own = choices[0]
-    if own and own.candidate.deployment.own and own.candidate.series:
+def _in_family_order(
+    task: _Task, weaker: Sequence[_Task], stronger: Sequence[_Task], choices: dict[_Task, _Choice]
+) -> _Choice | None:
+    """The user's own run; or else at least what weaker GPUs give, and at most what the user got from stronger ones."""
+    own = choices.get(task)
+    if own and own.is_users:
         return own
-    return max(
-        (each for each in choices if each and (each is own or each.keeps_limits)),
-        key=lambda each: each.unit_tps,
-        default=None,
-    )
+    floors = (each for each in map(choices.get, weaker) if each and each.keeps_limits)
+    best = max(filter(None, (own, *floors)), key=lambda each: each.unit_tps, default=None)
+    caps = (each for each in map(choices.get, stronger) if each and each.is_users)
+    return best and min((best, *caps), key=lambda each: each.unit_tps)
 
 
 def _choices(estimator: Estimator, tasks: Sequence[_Task]) -> dict[_Task, _Choice]:
@@ -188,6 +209,7 @@ def _choices(estimator: Estimator, tasks: Sequence[_Task]) -> dict[_Task, _Choic
     margins = np.log((table[2] / least_tps, most_s / table[3]))
     reached, allowed = _within_limits(table, margins, entry_of)
     unit_tps, starts = reached[1] * replicas * allowed, np.cumsum([0, *sizes]).tolist()
+    most_of_each = np.maximum.reduceat(unit_tps, starts[:-1]).tolist()
     choices, first = {}, 0
     for task, candidates in tried.items():
         start, end, alone = (
@@ -204,11 +226,17 @@ def _choices(estimator: Estimator, tasks: Sequence[_Task]) -> dict[_Task, _Choic
             concurrency=sweep.concurrency if math.isinf(sweep.concurrency[0]) else speed[:1]
         )
         estimate = Estimate(Speed(*speed), 0, cached_share, most_tps)
-        choices[task] = _Choice(
-            candidate, load, estimate, bool(allowed[at]), _leverage(table, at, estimate.speed, task.limits)
-        )
+        leverage = _leverage(table, at, estimate.speed, task.limits)
+        fallback = _fallback(candidates, most_of_each[first : first + len(candidates)])
+        choices[task] = _Choice(candidate, load, estimate, bool(allowed[at]), leverage, *fallback)
         first += len(candidates)
     return choices
+
+
+def _fallback(candidates: Sequence[Candidate], unit_tps: Sequence[float]) -> tuple[float, bool]:
+    gives = list(zip(candidates, unit_tps, strict=True))
+    measured = [tps for each, tps in gives if each.series]
+    return max(measured or [tps for each, tps in gives if not each.caveat], default=0.0), bool(measured)
 
 
 def _leverage(table: Floats, at: int, speed: Speed, limits: Limits) -> float:
@@ -241,25 +269,46 @@ def _within_limits(table: Floats, margins: Floats, sweep_of: Indices) -> tuple[F
 
 def _planned(task: _Task, choice: _Choice, spread: float, question: SavedQuestion) -> Plan:
     candidate, load, estimate = choice.candidate, choice.load, choice.estimate
-    run, gpu = candidate.deployment, task.unit.records()[1]
+    run, kept = candidate.deployment, 1 - question.derating
     if not choice.keeps_limits:
-        alone = for_unit(estimate, 1, 1 - question.derating).speed
-        return Plan(run, candidate, load, "does not fit", _too_slow(run, alone, question))
+        alone = for_unit(estimate, 1, kept).speed
+        return _on_own_gpu(
+            task.unit, Plan(run, candidate, load, "does not fit", _too_slow(run, alone, question))
+        )
     basis, rows = explain.basis_of(load), explain.rows_behind(task.unit.evidence, load)
-    reason = explain.origin(basis, load, rows) + candidate.caveat
-    reason += explain.unused_own_runs(task.unit.evidence, run.model.name, gpu.name, load)
+    reason = explain.origin(basis, load, rows)
+    if candidate.caveat or choice.unit_tps > _WORTH_SAYING * choice.fallback_tps:
+        reason += candidate.caveat or " This way of running it is untried."
+        reason += explain.fallback(choice.fallback_tps * kept, measured=choice.fallback_measured)
+    if candidate.caveat and choice.fallback_tps:
+        estimate = estimate._replace(least_tps=choice.fallback_tps / candidate.replicas)
+    reason += explain.unused_own_runs(task.unit.evidence, run.model.name, task.unit.accelerator, load)
     if basis == "estimated":
         spread = math.hypot(spread * choice.leverage, 0 if candidate.series else _SPREAD_IF_UNTRIED)
-    if gpu.name != run.accelerator.name:
-        reason = (
-            f"It gives at least what the weaker {run.accelerator.name} does, so that figure is used. {reason}"
+    return _on_own_gpu(
+        task.unit, Plan(run, candidate, load, basis, reason, estimate._replace(spread=spread), rows)
+    )
+
+
+def _on_own_gpu(unit: Unit, plan: Plan) -> Plan:
+    """A plan that was made for another GPU of the family, as this unit's."""
+    gpu, other = unit.records()[1], plan.deployment.accelerator
+    if other.name == gpu.name:
+        return plan
+    estimate = plan.estimate and plan.estimate.widened(_SPREAD_OF_A_BOUND)
+    if any(each.accelerator == other.name for each in weaker_units(unit)):
+        bound = f"at least what the weaker {other.name} does"
+    else:
+        bound = f"at most what you measured on the stronger {other.name}"
+        # It may well be slower by as much as its memory is.
+        estimate = estimate and estimate._replace(
+            most_tps=estimate.speed.output_tps,
+            least_tps=estimate.low * gpu.memory_bandwidth_gbs / other.memory_bandwidth_gbs,
         )
-        run, basis, spread = (
-            replace(run, accelerator=gpu),
-            "estimated",
-            math.hypot(spread, _SPREAD_OF_A_FLOOR),
-        )
-    return Plan(run, candidate, load, basis, reason, estimate._replace(spread=spread), rows)
+    return replace(
+        plan, deployment=replace(plan.deployment, accelerator=gpu), basis="estimated" if estimate else plan.basis,
+        reason=f"It gives {bound}, so that figure is used. {plan.reason}", estimate=estimate,
+    )  # fmt: skip
 
 
 def _unfit(task: _Task) -> Plan:
@@ -322,7 +371,9 @@ def _load_sentence(plan: Plan, answer: SavedThroughput, served: float | None) ->
         replicas > 1
     )
     load = f"{words.plural(served, 'request')} at once at {words.number(answer.user_tps)} tokens/s each"
-    return f"It {copies}serves {load}{f', derated by {words.percent(derating)}' if derating else ''}."
+    # A run at full load states neither figure.
+    serves = "is estimated to serve" if math.isinf(plan.load.concurrency[0]) else "serves"
+    return f"It {copies}{serves} {load}{f', derated by {words.percent(derating)}' if derating else ''}."
 
 
 def _too_slow(run: Deployment, alone: Speed, q: SavedQuestion) -> str:

@@ -16,7 +16,7 @@ from tokenworth.throughput.deployment import GB, TERA, Deployment, Shape, cpu_li
 from tokenworth.throughput.estimator import Estimate, estimator_of
 from tokenworth.throughput.memory import Fit, fit_of, footprint
 from tokenworth.throughput.operating_point import Limits, Plan, for_unit, plans_for
-from tokenworth.throughput.roofline import Loads, predict, specs_of
+from tokenworth.throughput.roofline import Loads, full_load, predict, specs_of
 
 Limit = Literal["compute", "memory", "second memory", "link", "storage", "software", "network"]
 # Measured by StorageReview on a DGX Station, and assumed for every system.
@@ -167,6 +167,9 @@ class Profile:
             return "The memory holds no more requests of this length."
         if speed.concurrency >= candidate.most_requests * candidate.replicas:
             return "Too little has been measured to plan on a heavier load."
+        run = candidate.deployment
+        if speed.concurrency >= 0.999 * full_load(run) * run.layout.copies * candidate.replicas:
+            return "An engine is assumed to take no more requests at once."
         return "More requests at once would give no more."
 
     @property

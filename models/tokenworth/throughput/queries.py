@@ -91,13 +91,15 @@ def answers(queries: Sequence[Query], catalog: Catalog) -> list[Answer | InputEr
     """A query that names something unknown gets its error in place of an answer."""
     estimator = estimator_of(catalog)
     evidence, found = estimator.evidence, dict[int, Answer | InputError]()
-    unsettled: dict[int, Sweep] = {}
+    readings: dict[int, list[Sweep]] = {}
     for at, query in enumerate(queries):
         try:
-            load = _load(evidence, query)
+            readings[at] = _loads(evidence, query)
         except InputError as error:
             found[at] = error
-            continue
+    unsettled: dict[int, Sweep] = {}
+    for at, load in zip(readings, _fastest(estimator, list(readings.values())), strict=True):
+        query = queries[at]
         if answer := _as_measured(estimator, query, load) or _refused(load):
             found[at] = _widened(evidence, query, answer)
         else:
@@ -119,37 +121,48 @@ def answers(queries: Sequence[Query], catalog: Catalog) -> list[Answer | InputEr
     return [found[at] for at in range(len(queries))]
 
 
-def _load(evidence: Evidence, query: Query) -> Sweep:
+def _loads(evidence: Evidence, query: Query) -> list[Sweep]:
+    """Each that the query could equally mean."""
+    for role, name in (("model", query.setup.model), ("accelerator", query.setup.accelerator)):
+        if not name:
+            raise InputError(f"the {role} is missing. Type its name.")
     shape = Shape(
         USUAL_SHAPE.input_tokens if query.input_tokens is None else query.input_tokens,
         query.output_tokens or USUAL_SHAPE.output_tokens,
         query.cached_share,
     )
-    series = _meant(evidence, query, shape)
-    if series is None:
-        setup = query.setup._replace(method=query.setup.method or ("" if query.concurrency else FULL_LOAD))
-        setup = _with_usual_software(evidence, setup, shape)
-    else:
-        setup = series.setup
-    run = _deployment(evidence, setup, series, year_of(query.measured_on))
-    return Sweep(run, series, shape, (query.concurrency or math.inf,))
+    year, load = year_of(query.measured_on), (query.concurrency or math.inf,)
+    if meant := _meant(evidence, query, shape):
+        return [Sweep(_deployment(evidence, each.setup, each, year), each, shape, load) for each in meant]
+    setup = query.setup._replace(method=query.setup.method or ("" if query.concurrency else FULL_LOAD))
+    setup = _with_usual_software(evidence, setup, shape)
+    return [Sweep(_deployment(evidence, setup, None, year), None, shape, load)]
 
 
-def _meant(evidence: Evidence, query: Query, shape: Shape) -> Series | None:
-    """Of the series that fit the query: the user's, then one that has the point, and at last the fastest."""
+def _fastest(estimator: Estimator, readings: Sequence[list[Sweep]]) -> list[Sweep]:
+    output_tps = iter(estimator.speeds([each for some in readings if some[1:] for each in some]).output_tps)
+    return [max(some, key=lambda _: next(output_tps)) if some[1:] else some[0] for some in readings]
 
-    def preference(found: tuple[Series, bool]) -> tuple[bool, bool, bool, float]:
-        series, identical = found
+
+def _meant(evidence: Evidence, query: Query, shape: Shape) -> list[Series]:
+    """Of the series that fit the query: the user's, then one that has the point, and at last the fastest.
+
+    Where none has these lengths, only an estimate can say which is the fastest, so all are returned.
+    """
+
+    def preference(series: Series, identical: bool) -> tuple[bool, bool, bool, float]:
         curve = series.curves.get(shape)
         nearby = curve.around(query.concurrency or math.inf)[-1].output_tps if curve else 0.0
         return series.deployment.own, bool(_same_rows(series, query)), identical, nearby
 
-    usable = [
-        (series, identical)
+    usable = {
+        series: preference(series, identical)
         for series, identical in _matching(evidence, query.setup)
         if not series.directional or _same_rows(series, query) or (identical and query.setup.engine)
-    ]
-    return max(usable, key=preference)[0] if usable else None
+    }
+    best = max(usable.values(), default=None)
+    tied = [series for series, rank in usable.items() if rank == best]
+    return tied[:1] if best and (best[1] or best[3]) else tied
 
 
 class _Spelt(NamedTuple):
@@ -289,6 +302,7 @@ def _cannot_split(run: Deployment) -> str:
 def _estimated(evidence: Evidence, query: Query, load: Sweep, estimate: Estimate) -> Answer:
     basis, rows = explain.basis_of(load), explain.rows_behind(evidence, load)
     reason = explain.origin(basis, load, rows) + explain.cache_sentence(load, estimate.cached_share)
+    reason += explain.foreign_engine(evidence, load.deployment)
     if None in (query.input_tokens, query.output_tokens):
         basis, estimate = "directional", estimate.widened(DIRECTIONAL_SPREAD)
         reason += f" A length that was left out is taken as {USUAL_SHAPE.output_tokens:,} tokens."
