@@ -107,6 +107,11 @@ def test_a_purchase_that_waits_for_its_first_work_is_still_paid_up_front():
     assert (payback.text, payback.caption) == ("Month 14", "12 months after it starts")
 
 
+def test_a_purchase_with_nothing_to_pay_back_against_is_not_said_to_have_no_outlay():
+    up_front, payback = first_verdict(compared(own(12000))).figures[2:]
+    assert (up_front.text, payback.caption) == ("US$12,000", "it is the baseline")
+
+
 def test_a_win_that_hangs_on_the_closing_value_says_so():
     assert "If it stopped then, api would be cheaper" in said(compared(api(0, 1000), own(20000), months=12))
 

@@ -81,7 +81,7 @@ def test_people_says_how_many_units_a_crowd_needs_and_why_they_are_fewer(cli, tm
     crowd = text(20 * alone, "GB10")
     (tmp_path / "case.toml").write_text(crowd, encoding="utf-8")
     units, out = compare(parse_case(crowd)).options[0]["units"], cli("people", tmp_path / "case.toml").out
-    assert 1 < units < 20 and f"the whole case needs {units:.0f}." in out and "share their peaks" in out
+    assert 1 < units < 20 and f"the whole case needs {units:.0f} in use." in out and "share their peaks" in out
 
 
 def test_people_assumes_only_the_cached_share_that_has_room():

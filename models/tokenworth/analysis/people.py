@@ -73,7 +73,7 @@ def people_sentence(case: Case, name: str, served: list[PeopleServed], needed: f
     if asked is None or asked.people is None:
         return text
     if asked.people > first.people:
-        units = f": the whole case needs {words.number(needed)}" * (needed > 1)
+        units = f": the whole case needs {words.number(needed)} in use" * (needed > 1)
         return f"One is not enough for your {words.number(asked.people)}{units}. {text}"
     if asked.at_once and first.at_once and asked.at_once > first.at_once:
         return f"One is not enough for {words.number(asked.at_once)} requests at once. {text}"

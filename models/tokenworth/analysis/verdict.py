@@ -354,9 +354,8 @@ def _up_front_figure(comparison: Comparison, best: Result) -> KeyFigure:
 def _payback_figure(comparison: Comparison, best: Result) -> KeyFigure:
     figure = partial(KeyFigure, "payback", "Payback")
     if best.is_baseline or not best.outlay:
-        return figure(
-            words.UNKNOWN, "nothing changes" if best is comparison.today else "no outlay to earn back"
-        )
+        why_not = "it is the baseline" if best.outlay else "no outlay to earn back"
+        return figure(words.UNKNOWN, "nothing changes" if best is comparison.today else why_not)
     month, explain = best["payback_month"], reference(best, "payback_month")
     if month is None:
         return figure(f"Not in {_period(comparison)}", "counting cash alone", explain)
