@@ -91,3 +91,24 @@ def test_an_unknown_name_fails_its_row_alone(estimate, row, message):
     assert "unknown" in estimate(f"{HEAD}{row}\n{LLAMA},4,\n", "--why").out
     alone = estimate(f"{HEAD}{row}\n", "--json")
     assert (alone.status, alone.out) == (2, "") and message in alone.err
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "GPU;Cards;Model;Request length;Answer length;Simultaneous users\nH200;2;Llama-3.3-70B;1000;1000;8\n",
+        "GPU,Model,Input,Output,At once,Output tokens/s,Source\n2x H200,Llama-3.3-70B,1000,1000,8,,\n",
+    ],
+)
+def test_reads_the_headings_and_counts_that_people_type(estimate, typed):
+    said = estimate(typed, "--json")
+    assert json.loads(said.out)[0]["output_tps"] == approx(600) and not said.err
+
+
+def test_names_the_columns_that_it_did_not_read(estimate):
+    said = estimate("model,accelerator,How many,ttft_s\ngpt-oss-120b,H200,8,\n", "--json")
+    assert 'Not read: "How many".' in said.err and len(json.loads(said.out)) == 1
+
+
+def test_a_system_in_place_of_its_accelerator_is_told_which_that_is(estimate):
+    assert 'Did you mean "M5 Max" or "M5 Ultra"?' in estimate("model,gpu\ngpt-oss-120b,mac studio\n").err

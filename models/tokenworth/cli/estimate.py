@@ -36,7 +36,7 @@ def estimate(
     """Estimate the output tokens a second of each row, with an 80% range and its basis."""
     from tokenworth.catalog import load_catalog
     from tokenworth.importers.benchmarks.table import read_measurements
-    from tokenworth.importers.estimate_queries import read_queries
+    from tokenworth.importers.estimate_queries import read_queries, unread_headings
     from tokenworth.throughput.queries import answers
 
     reading, catalog = Answers(decimal=decimal, dates=dates), load_catalog()
@@ -58,6 +58,11 @@ def estimate(
         for answer in found if why else ():
             if not isinstance(answer, InputError):
                 _print_why(answer)
+    if unread := [f'"{each}"' for each in unread_headings(table)]:
+        known = "accelerator_count, input_tokens, output_tokens or concurrency"
+        warn(
+            f"Not read: {words.listed(unread)}. If that is part of the question, use a heading such as {known}."
+        )
     if failed:
         warn(f"No answer for {len(failed):,} of {words.plural(len(found), 'row')}. The first: {failed[0]}")
 
@@ -101,7 +106,7 @@ def _table(asked: "list[Query]", found: "list[Answer | InputError]") -> Table:
     rows = []
     for query, answer in zip(asked, found, strict=True):
         if isinstance(answer, InputError):
-            title = f"{query.setup.model} on {query.setup.gpus} × {query.setup.accelerator}"
+            title = f"{query.setup.model or '?'} on {query.setup.gpus} × {query.setup.accelerator or '?'}"
             lengths = query.input_tokens, query.output_tokens
         else:
             title, lengths = _title(answer), answer.load.shape[:2]

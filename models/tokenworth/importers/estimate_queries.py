@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from tokenworth.errors import InputError
-from tokenworth.importers.benchmarks.table import LENGTH, PARALLEL, ROLES, deployments
+from tokenworth.importers.benchmarks.table import LENGTH, PARALLEL, ROLES, deployments, is_result
+from tokenworth.importers.gpu_names import counted_gpus
 from tokenworth.tabular.number_cells import COUNT, Quantity
 from tokenworth.tabular.questions import UNANSWERED, Answers
 from tokenworth.tabular.tables import Table, read_table
@@ -26,8 +27,10 @@ _ROLES = {role: ROLES.get(role, ()) for role in (*_NAMES, *_DETAILS, *_FIGURES, 
 def read_queries(path: Path, answers: Answers = UNANSWERED) -> tuple[list[Query], Table]:
     """The table tells where each query stands in the file."""
     table = read_table(path, _ROLES, _NAMES, answers)
-    names = zip(*(table.texts(role) for role in _NAMES), strict=True)
     counts, layouts = deployments(table)
+    gpus = [counted_gpus(text) or (None, text) for text in table.texts("accelerator")]
+    counts = [stated or in_name for stated, (in_name, _) in zip(counts, gpus, strict=True)]
+    names = zip(table.texts("model"), (name for _, name in gpus), strict=True)
     texts = {role: table.texts(role) for role in _DETAILS} | {"layout": [each or "" for each in layouts]}
     details = zip(*texts.values(), strict=True)
     bounded = {role: _bounded(table, role) for role in _FIGURES}
@@ -50,6 +53,14 @@ def read_queries(path: Path, answers: Answers = UNANSWERED) -> tuple[list[Query]
         ), day in zip(names, details, figures, table.days("measured_on"), strict=True)
     ]
     return queries, table
+
+
+def unread_headings(table: Table) -> list[str]:
+    """Those that may have been meant as part of the question."""
+    unread = (
+        heading for column, heading in enumerate(table.headings) if column not in table.columns.values()
+    )
+    return [heading for heading in unread if heading and not is_result(heading)]
 
 
 def _bounded(table: Table, role: str) -> list[float | None]:

@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 from statistics import median
 from typing import NamedTuple
 
+from tokenworth.base import words
 from tokenworth.catalog import Accelerator, Catalog, Measurement, Model
 from tokenworth.errors import InputError, suggestion
 from tokenworth.throughput.deployment import FULL_LOAD, SERVING_METHODS, Deployment, Shape, kind_of
@@ -213,7 +214,12 @@ class Evidence:
     def accelerator(self, name: str) -> Accelerator:
         found = self._accelerators.get(name.casefold()) or self.catalog.find_accelerator(name)
         if found is None:
-            hint = suggestion(name, self.catalog.accelerators) or " Add it to your catalog."
+            systems = (
+                each for each in self.catalog.systems.values() if name.casefold() in each.name.casefold()
+            )
+            inside = words.listed(sorted({f'"{each.accelerator}"' for each in systems}), "or")
+            hint = f" Did you mean {inside}?" if inside else suggestion(name, self.catalog.accelerators)
+            hint = hint or " Add it to your catalog."
             raise InputError(f'"{name}" is not an accelerator in the catalog.{hint}')
         return found
 

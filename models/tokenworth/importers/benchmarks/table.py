@@ -21,7 +21,7 @@ from tokenworth.importers.gpu_names import counted_gpus
 from tokenworth.tabular.doubts import Doubt, ask_about, column_cells, margin_doubts, unread_figures
 from tokenworth.tabular.number_cells import COUNT, Quantity
 from tokenworth.tabular.questions import UNANSWERED, Answers, Question
-from tokenworth.tabular.tables import Roles, Table, read_table, spellings
+from tokenworth.tabular.tables import Roles, Table, named_columns, read_table, spellings, wanted_keys
 
 FORMAT = "throughput table"
 ROLES: Roles = {
@@ -31,7 +31,7 @@ ROLES: Roles = {
     "user_tps": spellings("answer_speed interactivity median_intvty median_interactivity"),
     "throughput": ("tokens/s", "tok/s", "tps"),
     "accelerator": spellings("gpu gpu_type gpu_model gpu_name hardware hw"),
-    "accelerator_count": spellings("gpus gpu_count num_gpus number_of_gpus accelerators total_gpus"),
+    "accelerator_count": spellings("gpus gpu_count num_gpus number_of_gpus accelerators total_gpus cards"),
     "tp": spellings("tp_size tensor_parallel tensor_parallel_size tensor_parallelism"),
     "pp": spellings("pp_size pipeline_parallel pipeline_parallel_size"),
     "dp": spellings("dp_size data_parallel data_parallel_size replicas"),
@@ -41,10 +41,11 @@ ROLES: Roles = {
     "model": spellings("model_name model_id llm"),
     "precision": spellings("quantization quantisation quant dtype"),
     "engine": spellings("framework backend"),
-    "input_tokens": spellings("input_length input_len isl prompt_tokens prompt_length input"),
-    "output_tokens": spellings("output_length output_len osl completion_tokens output tg"),
+    "input_tokens": spellings("input_length input_len isl prompt_tokens prompt_length request_length input"),
+    "output_tokens": spellings("output_length output_len osl completion_tokens answer_length output tg"),
     "concurrency": spellings("""
-        max_concurrency concurrent_requests concurrent_users requests_at_once users conc batch_size b"""),
+        max_concurrency concurrent_requests concurrent_users simultaneous_users requests_at_once at_once users
+        conc batch_size b"""),
     "ttft_s": spellings("ttft_ms ttft median_ttft_ms median_ttft mean_ttft_ms time_to_first_token"),
     "completed": spellings("successful_requests"),
     "total_input_tokens": (),
@@ -112,6 +113,11 @@ def has_throughput(table: Table) -> bool:
     return any(table.has(role) for role in _SPEEDS if role != "user_tps") or table.has(
         "user_tps", "concurrency"
     )
+
+
+def is_result(heading: str) -> bool:
+    """Whether such a table has this column for what was measured, or for where that came from."""
+    return bool(_speed_meant(heading) or named_columns([heading], wanted_keys(ROLES, {})))
 
 
 def _speed_meant(heading: str) -> str | None:
