@@ -187,6 +187,19 @@ def test_the_command_passes_the_users_text_as_one_argument(cli, tmp_path):
     ]  # fmt: skip
 
 
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("sh"), reason="needs a POSIX shell")
+@pytest.mark.parametrize(
+    ("seconds_a_user", "output_tokens", "loads"),
+    # 8,000 tokens at 20 a second may take 400 s, so eleven in a row may take longer than the 3,200 s of 16 users.
+    [(1, 200, "1 4 16 32 64 128 256"), (200, 200, "1 4 16"), (200, 8000, "1 4 16 32")],
+)
+def test_the_command_stops_once_a_system_is_overloaded(seconds_a_user, output_tokens, loads):
+    workload = Workload(input_tokens=1000, output_tokens=output_tokens, min_user_tps=20)
+    pretend = f"now=0\ndate() {{ echo $now; }}\nvllm() {{ echo $users; now=$((now + users * {seconds_a_user})); }}\n"
+    script = pretend + bench_command(Case(model="gpt-oss-120b"), workload)
+    assert subprocess.check_output(["sh", "-c", script], text=True).split() == loads.split()
+
+
 def test_the_command_needs_a_model():
     with pytest.raises(InputError, match="model: is missing"):
         bench_command(Case(), Workload(input_tokens=1, output_tokens=1))

@@ -366,3 +366,9 @@ class Case(Sourced):
         None, "Tender", "other", "The request, the bids as sent and your adjustments, as Compare bids keeps them.",
         advanced=True, tags=("private",),
     )  # fmt: skip
+
+
+def limit_of(case: Case, workload: Workload, key: str) -> float | None:
+    """A workload's answer speed or longest wait: its own, or else the case's."""
+    own: float | None = getattr(workload, key)
+    return getattr(case.demand, key) if own is None else own

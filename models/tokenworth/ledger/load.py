@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from tokenworth.case.options import Machine
 from tokenworth.case.origins import Figure
-from tokenworth.case.schema import BAND_NAMES
+from tokenworth.case.schema import BAND_NAMES, limit_of
 from tokenworth.ledger.demand import Parts, WorkloadLines
 from tokenworth.ledger.formula import (
     Formula,
@@ -20,7 +20,7 @@ from tokenworth.ledger.formula import (
     subtotal,
 )
 from tokenworth.ledger.option import Costs, Writer
-from tokenworth.resolve.figures import limit_of, throughput_of
+from tokenworth.resolve.figures import throughput_of
 
 SECONDS_PER_HOUR = 3600
 # Requests that arrive at random exceed their mean by this many standard deviations 1% of the time.

@@ -18,7 +18,7 @@ from tokenworth.base.validation import updated
 from tokenworth.case.calendar import month_name
 from tokenworth.case.edits import with_option
 from tokenworth.case.options import Rent
-from tokenworth.case.schema import BAND_HOURS_PER_WEEK, BAND_NAMES, HOURS_PER_MONTH, Case, Workload
+from tokenworth.case.schema import BAND_HOURS_PER_WEEK, BAND_NAMES, HOURS_PER_MONTH, Case, Workload, limit_of
 from tokenworth.case.suppliers import against_today
 from tokenworth.case.tender import Request
 from tokenworth.catalog import load_catalog
@@ -31,7 +31,6 @@ from tokenworth.procurement.form import BID_SHEET, BLANKS, REQUIREMENT_HEADINGS,
 from tokenworth.procurement.requirements import hardware_asked, limits_of
 from tokenworth.procurement.terms import purchase_of
 from tokenworth.quotes.wording import day
-from tokenworth.resolve.figures import limit_of
 from tokenworth.throughput.bench_command import INSTRUCTIONS, bench_command
 
 TITLE = "Request for quotation"

@@ -6,7 +6,7 @@ from tokenworth.base import words
 from tokenworth.base.paths import value_at
 from tokenworth.case.options import AnyKind, Api, Machine, Option, Rent, Seats, entry_named_by
 from tokenworth.case.origins import Figure, SavedQuestion, SavedThroughput, Sourced, Tier
-from tokenworth.case.schema import Case, Workload
+from tokenworth.case.schema import Case, Workload, limit_of
 from tokenworth.case.suppliers import served_by
 from tokenworth.errors import KeyPath
 
@@ -132,12 +132,6 @@ def entry_of(case: Case, option: Option) -> str:
             f"/{option.region}" if option.region else ""
         )
     return ""
-
-
-def limit_of(case: Case, workload: Workload, key: str) -> float | None:
-    """A workload's answer speed or longest wait: its own, or else the case's."""
-    own: float | None = getattr(workload, key)
-    return getattr(case.demand, key) if own is None else own
 
 
 def questions_of(case: Case, option: Machine) -> list[SavedQuestion]:
