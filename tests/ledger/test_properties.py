@@ -16,7 +16,6 @@ from tokenworth.base.schema import fields_of
 from tokenworth.case.edits import with_value, with_values
 from tokenworth.case.suppliers import suppliers_of
 from tokenworth.resolve.currency import in_currency
-from tokenworth.throughput import most_requests_at_once
 
 seeds = st.integers(0, 10_000)
 cases = seeds.map(random_case)
@@ -244,12 +243,10 @@ def test_requests_at_once_set_a_floor_on_the_units():
     assert comparison["own"]["units"] == 3
 
 
-@pytest.mark.parametrize(("concurrency", "units"), [(10, 10), (20, 5), (400, 4)])
-def test_requests_that_only_queue_are_not_served_at_once(concurrency, units):
-    """1,000 tokens a second keep 20 answers going at 50 each, and 5 more requests are being read."""
+@pytest.mark.parametrize(("served", "units"), [(10, 10), (20, 5), (25, 4)])
+def test_units_are_sized_on_the_requests_served_and_not_those_that_queue(served, units):
     case = compared(own(1, output_tps=1000), use=tokens(1e6, at_once=100), demand={"min_user_tps": 50}).case
     saved = case.options[0].saved
-    answer = saved.throughput[0].model_copy(update={"concurrency": concurrency, "user_tps": 50})
-    answer = answer.model_copy(update={"served_at_once": most_requests_at_once(answer)})
+    answer = saved.throughput[0].model_copy(update={"concurrency": 400, "served_at_once": served})
     option = case.options[0].model_copy(update={"saved": saved.model_copy(update={"throughput": (answer,)})})
     assert compare(case.model_copy(update={"options": (option,)}))["own"]["units"] == units

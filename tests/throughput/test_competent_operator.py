@@ -7,6 +7,10 @@ import pytest
 from pytest import approx
 
 from throughput.asking import LLAMA, OSS, STATION, ask, bundled, point, question, run, with_rows
+from tokenworth.analysis import compare
+from tokenworth.analysis.cautions import cautions
+from tokenworth.case.file import parse_case
+from tokenworth.catalog import own
 from tokenworth.throughput import fits, operating_points
 from tokenworth.throughput.bench_command import published_name
 from tokenworth.throughput.candidates import Unit, usual_candidates
@@ -170,7 +174,7 @@ def test_the_range_of_untried_software_reaches_what_was_measured():
     # AMD measured 355.35 on these GPUs at these lengths and this speed.
     answer = point("Kimi-K2.5", "MI300X", 8, (10_240, 512), 14.11)
     assert answer.low == approx(355.35, rel=1e-3) and answer.output_tps > answer.low
-    assert "measured on this GPU gives about 355 tokens/s" in answer.reason
+    assert "measured on the MI300X gives about 355 tokens/s" in answer.reason
 
 
 def test_an_untried_layout_says_what_the_measured_one_gives():
@@ -248,9 +252,27 @@ def test_a_sweep_that_ended_early_is_gone_on_from_with_a_wider_range():
     )
     assert (within.output_tps, within.basis, beyond.basis) == (approx(640), "measured", "estimated")
     assert (
-        beyond.output_tps > 1000 and beyond.user_tps == approx(20) and "ended at 16 requests" in beyond.reason
+        beyond.output_tps > 1000 and 20 <= beyond.user_tps < 20.5 and "ended at 16 requests" in beyond.reason
     )
     assert beyond.high / beyond.low > 1.2 * within.high / within.low
+
+
+@pytest.mark.parametrize(
+    ("measured", "cautioned"), [(["H200"], True), (["H200", "B200"], False), ([], False)]
+)
+def test_a_win_over_the_only_machine_that_the_user_measured_is_questioned(measured, cautioned):
+    own.add_rows([run(16, 400, accelerator=gpu, own=True) for gpu in measured])
+    options = "".join(
+        f'[[options]]\nname = "{gpu}"\nkind = "own"\naccelerator = "{gpu}"\naccelerator_count = 2\n'
+        f"price = {price}\nidle_w = 500\nload_w = 2000\n"
+        for gpu, price in (("H200", 80_000), ("B200", 70_000))
+    )
+    case = parse_case(
+        f'model = "{LLAMA}"\n[finance]\nelectricity_price = 0.2\n[[workloads]]\n'
+        f"output_tokens_per_month = 1e9\ninput_tokens = 1000\noutput_tokens = 1000\n{options}"
+    )
+    said = " ".join(each.text for each in cautions(compare(case)))
+    assert ("H200 is costed on your own benchmark, and B200 on published ones" in said) == cautioned
 
 
 def test_batch_work_reaches_every_published_maximum():

@@ -9,7 +9,6 @@ from pytest import approx
 
 from throughput.asking import LLAMA, OSS, STATION, ask, bundled, point, question, run, with_rows
 from tokenworth.errors import InputError
-from tokenworth.throughput import most_requests_at_once
 from tokenworth.throughput.profile import profile_of
 
 CURVE = (
@@ -171,9 +170,35 @@ def test_the_memory_caps_the_requests_at_once():
 def test_queued_requests_do_not_count_as_served():
     queued = on_h200(*mine(run(1024, 1300, user_tps=20, ttft_s=700)))
     assert queued.concurrency == 1024 and "serves 81 requests at once" in queued.reason
-    assert most_requests_at_once(queued) < 100
-    assert most_requests_at_once(point()) == 128
-    assert most_requests_at_once(on_h200(*CURVE, speed=30)) == 28  # of 16 × (40 / 30)² = 28.4
+    assert queued.served_at_once == 81  # 1,300 / 20 are being answered, and a quarter as many read
+    assert point().served_at_once == 128
+
+
+def test_every_figure_is_at_the_whole_number_of_requests_that_is_stated():
+    answer = on_h200(*mine(*CURVE), count=4, speed=30)
+    # Each of two copies keeps 30 tokens/s up to 16 × (40 / 30)² = 28.4 requests.
+    assert (answer.concurrency, answer.served_at_once) == (56, 56)
+    assert (answer.output_tps, answer.user_tps) == approx((2 * 160 * math.sqrt(28), 160 / math.sqrt(28)))
+    assert answer.ttft_s == approx(28 / 40)
+
+
+def test_a_machine_that_cannot_take_a_second_request_gives_what_one_user_gets():
+    rows = mine(run(1, 20, user_tps=40, ttft_s=25), run(2, 25, user_tps=25, ttft_s=40))
+    answer = on_h200(*rows, speed=30, max_ttft_s=60)
+    assert (answer.basis, answer.output_tps, answer.served_at_once, answer.answer_s) == (
+        "measured",
+        20,
+        1,
+        50,
+    )
+    asked = question(LLAMA, "H200", 2, (1000, 1000), 30, max_ttft_s=60)
+    assert "slower than you ask" in profile_of(asked, bundled().with_measurements(rows)).why_no_more_requests
+
+
+@pytest.mark.parametrize("max_ttft_s", [None, 200])
+def test_a_long_request_is_being_served_while_it_is_read(max_ttft_s):
+    rows = mine(run(1, 8, user_tps=40, ttft_s=100), run(2, 12, user_tps=20, ttft_s=116))
+    assert on_h200(*rows, count=4, max_ttft_s=max_ttft_s).served_at_once == 2 * 2
 
 
 @pytest.mark.parametrize(

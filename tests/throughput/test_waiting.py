@@ -47,7 +47,8 @@ def text(people=20, accelerator="RTX PRO 6000", growth=0):
 def test_each_option_shows_its_first_word_and_whole_answer(cli, tmp_path):
     (tmp_path / "case.toml").write_text(text(), encoding="utf-8")
     (speed,) = json.loads(cli("compare", tmp_path / "case.toml", "--json").out)["options"][0]["throughput"]
-    assert 0 < speed["ttft_s"] <= 5 and speed["answer_s"] == approx(speed["ttft_s"] + 500 / 30)
+    assert 0 < speed["ttft_s"] <= 5 and 30 <= speed["user_tps"] < 31
+    assert speed["answer_s"] == approx(speed["ttft_s"] + 500 / speed["user_tps"])
     table = comparison_table(compare(parse_case(text())))
     waits = {row.cells[0].text: [cell.text for cell in row.cells[-2:]] for row in table.rows}
     assert [each.label for each in table.columns[-2:]] == ["First word", "Whole answer"]
@@ -81,7 +82,9 @@ def test_people_says_how_many_units_a_crowd_needs_and_why_they_are_fewer(cli, tm
     crowd = text(20 * alone, "GB10")
     (tmp_path / "case.toml").write_text(crowd, encoding="utf-8")
     units, out = compare(parse_case(crowd)).options[0]["units"], cli("people", tmp_path / "case.toml").out
-    assert 1 < units < 20 and f"the whole case needs {units:.0f} in use." in out and "share their peaks" in out
+    assert (
+        1 < units < 20 and f"the whole case needs {units:.0f} in use." in out and "share their peaks" in out
+    )
 
 
 def test_people_assumes_only_the_cached_share_that_has_room():

@@ -38,7 +38,7 @@ def cautions(comparison: Comparison) -> list[Caution]:
         _steep_growth, _seats_for_other_people, _old_throughput, _costs_at_zero,
         _cheaper_but_ruled_out, _another_model, _retirement, _closing_value, _commitment, _lowest_offer,
         _given_back_at_night, _at_four_bits, _no_fallback, _old_prices, _todays_bill, _mostly_assumed,
-        _more_seats_than_sold, _seats_given_up,
+        _more_seats_than_sold, _seats_given_up, _measured_unlike,
     )  # fmt: skip
     best = comparison.best
     savings = (_cheaper_but_ruled_out, _another_model, _lowest_offer, _given_back_at_night, _at_four_bits)
@@ -126,6 +126,21 @@ def _old_throughput(comparison: Comparison, best: Result) -> Iterator[Caution]:
                 "request length or answer speed. Check that it still holds.",
                 math.inf,
             )
+
+
+def _measured_unlike(comparison: Comparison, best: Result) -> Iterator[Caution]:
+    """Or the machine that the user took the trouble to measure loses for that alone."""
+
+    def on_own_runs(result: Result) -> bool:
+        return {row.kind for answer in result.throughput for row in answer.rows} == {"own"}
+
+    rival = cheapest(filter(on_own_runs, comparison.candidates))
+    if rival and any(answer.rows for answer in best.throughput) and not on_own_runs(best):
+        yield Caution(
+            f"{rival.name} is costed on your own benchmark, and {best.name} on published ones, which may be "
+            "better tuned. Have both measured alike.",
+            rival.present_cost - best.present_cost,
+        )
 
 
 def _costs_at_zero(comparison: Comparison, best: Result) -> Iterator[Caution]:

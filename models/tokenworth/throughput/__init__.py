@@ -3,9 +3,8 @@
 from tokenworth.throughput.deployment import PRECISIONS
 from tokenworth.throughput.operating_point import (
     fits,
-    most_requests_at_once,
     operating_point,
     operating_points,
 )
 
-__all__ = ["PRECISIONS", "fits", "most_requests_at_once", "operating_point", "operating_points"]
+__all__ = ["PRECISIONS", "fits", "operating_point", "operating_points"]

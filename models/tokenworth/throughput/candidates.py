@@ -109,7 +109,7 @@ class Candidate(NamedTuple):
         if series and series.full_load:
             return Sweep(run, series, shape, (math.inf,))
         room = _room(run, shape)
-        most = min(self.most_requests, room, full_load(run) * run.layout.copies)
+        most = max(1.0, min(self.most_requests, room, full_load(run) * run.layout.copies) // 1)
         loads = [*(2.0**power for power in range(math.ceil(math.log2(most)))), most]
         if series:
             # Some engines hold more requests than this arithmetic allows, and their measurements show it.

@@ -163,7 +163,8 @@ def origin(basis: Basis, load: Sweep, rows: Sequence[Measurement]) -> str:
         shape = shape_words(rows[0].input_tokens or 0, rows[0].output_tokens or 0)
         last = load.series.loads[-1]
         ended = f" They ended at {words.plural(last, 'request')} at once." * (load.concurrency[0] > last)
-        return f"Estimated from runs by {source} of this model on this GPU at {shape}, {software}.{ended}"
+        where = f"on the {load.deployment.accelerator.name}"
+        return f"Estimated from runs by {source} of this model {where} at {shape}, {software}.{ended}"
     return f"Estimated from the GPU's memory speed and compute{_corrected_by(load.deployment, rows)}, {software}."
 
 
@@ -181,11 +182,11 @@ def borrowed_build(run: Deployment, trust: float) -> str:
     )
 
 
-def fallback(output_tps: float, *, measured: bool) -> str:
+def fallback(run: Deployment, output_tps: float, *, measured: bool) -> str:
     """What the unit gives if an untried set-up disappoints."""
     gives = f"gives about {words.number(words.rounded(output_tps))} tokens/s" if output_tps else "is too slow"
-    subject = "The best set-up that has been measured on this GPU" if measured else "Without that, the unit"
-    return f" {subject} {gives}, so have this one measured."
+    best = f"The best set-up that has been measured on the {run.accelerator.name}"
+    return f" {best if measured else 'Without that, the unit'} {gives}, so have this one measured."
 
 
 def foreign_engine(evidence: Evidence, run: Deployment) -> str:
@@ -232,9 +233,9 @@ def cache_sentence(load: Sweep, granted: float, replicas: int = 1) -> str:
 def _corrected_by(run: Deployment, rows: Sequence[Measurement]) -> str:
     same = [(row.model == run.model.name, row.accelerator == run.accelerator.name) for row in rows]
     names = {
-        (True, True): "other set-ups of this model on this GPU",
+        (True, True): f"other set-ups of this model on the {run.accelerator.name}",
         (True, False): "this model on other GPUs",
-        (False, True): "other models on this GPU",
+        (False, True): f"other models on the {run.accelerator.name}",
     }
     found = [name for pair, name in names.items() if pair in same]
     return f", corrected by measurements of {words.listed(found) or 'other models on other GPUs'}"

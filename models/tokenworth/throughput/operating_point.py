@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,10 @@ _MOST_LEVERAGE = 3.0
 # An untried layout that passes the measured ones by more than this factor says what they give.
 _WORTH_SAYING = 1.15
 _MOST_PLANS_KEPT = 8192
+# A request that waits this share of its own time for others to be read is being served, and not queued.
+_SHARE_FOR_OTHERS = 0.25
+
+HeldBy = Literal["min_user_tps", "max_ttft_s"] | None
 
 
 class Limits(NamedTuple):
@@ -67,6 +71,8 @@ class _Choice(NamedTuple):
     load: Sweep
     estimate: Estimate
     keeps_limits: bool
+    lone_wait_s: float
+    held_by: HeldBy
     leverage: float
     fallback_tps: float
     fallback_measured: bool
@@ -84,7 +90,8 @@ class _Choice(NamedTuple):
 class Plan:
     """How the unit runs the workload. `estimate` is for one replica before derating; None if it cannot.
 
-    `candidate` may be on another GPU of the family than `deployment`.
+    `candidate` may be on another GPU of the family than `deployment`. `lone_wait_s` is the wait on an idle replica,
+    and `held_by` the limit that more requests would break.
     """
 
     deployment: Deployment
@@ -94,6 +101,8 @@ class Plan:
     reason: str
     estimate: Estimate | None = None
     rows: tuple[Measurement, ...] = ()
+    lone_wait_s: float = 0.0
+    held_by: HeldBy = None
 
 
 def for_unit(estimate: Estimate, replicas: int, kept: float) -> Estimate:
@@ -121,17 +130,6 @@ def fits(question: SavedQuestion, catalog: Catalog) -> bool:
     """Whether the unit's memory holds the model and one request, at any speed. It learns nothing, so it is quick."""
     unit, shape, limits = _task(estimator_of(catalog), question)
     return bool(candidates_for(unit, shape, batch=not any(limits)))
-
-
-def most_requests_at_once(answer: SavedThroughput) -> float | None:
-    """The operating point's whole requests at once. With no longest wait, less those that only sit in a queue."""
-    if answer.concurrency is None or answer.output_tps is None or not answer.user_tps:
-        return answer.concurrency
-    served, q = answer.concurrency, answer.question
-    if not q.max_ttft_s:
-        # A request spends a little of its time being read, and is being served then too.
-        served = min(served, 1.25 * answer.output_tps / min(answer.user_tps, q.min_user_tps or math.inf))
-    return float(max(1, math.floor(round(served, 9))))
 
 
 def plans_for(questions: Sequence[SavedQuestion], catalog: Catalog) -> list[Plan]:
@@ -220,15 +218,23 @@ def _choices(estimator: Estimator, tasks: Sequence[_Task]) -> dict[_Task, _Choic
         at = start + int(unit_tps[start:end].argmax())
         if not allowed[at]:
             at = alone[int(margins[:, alone].min(0).argmax())]
-        _, candidate, sweep = entries[entry_of[at]]
+        entry = entry_of[at]
+        _, candidate, sweep = entries[entry]
         *speed, cached_share, most_tps = (reached if allowed[at] else table)[:, at].tolist()
         load = sweep._replace(
             concurrency=sweep.concurrency if math.isinf(sweep.concurrency[0]) else speed[:1]
         )
         estimate = Estimate(Speed(*speed), 0, cached_share, most_tps)
-        leverage = _leverage(table, at, estimate.speed, task.limits)
+        # The loads of the sweep that the chosen one lies between.
+        below = at + (at + 1 < starts[entry + 1] and speed[0] == table[0, at + 1])
+        step = slice(below, min(below + 2, starts[entry + 1]))
+        held_by = _held_by(table[:, step], margins[:, step]) if allowed[at] else None
+        leverage = _leverage(table[:, step]) if held_by == "min_user_tps" else 1.0
         fallback = _fallback(candidates, most_of_each[first : first + len(candidates)])
-        choices[task] = _Choice(candidate, load, estimate, bool(allowed[at]), leverage, *fallback)
+        lone_wait_s = float(table[3, starts[entry]])
+        choices[task] = _Choice(
+            candidate, load, estimate, bool(allowed[at]), lone_wait_s, held_by, leverage, *fallback
+        )
         first += len(candidates)
     return choices
 
@@ -239,18 +245,25 @@ def _fallback(candidates: Sequence[Candidate], unit_tps: Sequence[float]) -> tup
     return max(measured or [tps for each, tps in gives if not each.caveat], default=0.0), bool(measured)
 
 
-def _leverage(table: Floats, at: int, speed: Speed, limits: Limits) -> float:
-    """How many times an error in time counts. Where answer speed is the limit, slower also means fewer requests."""
-    if speed.concurrency == table[0, at] or not math.isclose(speed.user_tps, limits.min_user_tps or 0):
-        return 1.0
-    gained, lost = np.log(table[1:3, at + 1] / table[1:3, at]).tolist()
-    return 1 + min(_MOST_LEVERAGE - 1, abs(gained / lost))
+def _held_by(step: Floats, margins: Floats) -> HeldBy:
+    """The first limit to be broken on the way to a heavier load that would give more."""
+    if step[1, -1] <= step[1, 0]:
+        return None
+    speed, wait = (a / (a - b) if a >= 0 > b else math.inf for a, b in margins.tolist())
+    return "min_user_tps" if speed < wait else "max_ttft_s" if wait < math.inf else None
+
+
+def _leverage(step: Floats) -> float:
+    """How many times an error in time counts where answer speed is the limit: slower also means fewer requests."""
+    gained, lost = np.log(step[1:3, 1] / step[1:3, 0]).tolist()
+    return 1 + min(_MOST_LEVERAGE - 1, float(abs(gained / lost)))
 
 
 def _within_limits(table: Floats, margins: Floats, sweep_of: Indices) -> tuple[Floats, NDArray[np.bool_]]:
     """From each load to the next of its sweep, on a straight line on log-log axes: the best point within the limits.
 
-    `margins` says in logs by how much each limit is kept. Also returns whether there is such a point.
+    It is at a whole number of requests, which is what an engine can be set to take. `margins` says in logs by how
+    much each limit is kept. Also returns whether there is such a point.
     """
     at = np.arange(len(sweep_of))
     following = np.where(np.append(sweep_of[1:] == sweep_of[:-1], False), at + 1, at)
@@ -258,10 +271,16 @@ def _within_limits(table: Floats, margins: Floats, sweep_of: Indices) -> tuple[F
     crossing = before / np.where(before == after, 1, before - after)
     start = np.where(before < 0, np.where(after < 0, np.inf, crossing), 0).max(0)
     end = np.where((before >= 0) & (after < 0), crossing, 1).min(0)
+    load, span = table[0], np.log(table[0, following] / table[0])
+    for share, to_whole in ((start, np.ceil), (end, np.floor)):
+        inside = (share > 0) & (share < 1)
+        whole = to_whole((load[inside] * np.exp(share[inside] * span[inside])).round(6))
+        share[inside] = (np.log(np.maximum(1, whole) / load[inside]) / span[inside]).clip(0, 1)
     allowed = start <= end
     share = np.where(allowed, np.where(table[1, following] > table[1], end, start), 0)
     between = table.copy()
     between[:4] *= (table[:4, following] / table[:4]) ** share
+    between[0] = between[0].round()
     between[4] += (table[4, following] - table[4]) * share
     between[5] = np.maximum(table[5], table[5, following])
     return np.where(share == 1, table[:, following], np.where(share == 0, table, between)), allowed
@@ -279,14 +298,16 @@ def _planned(task: _Task, choice: _Choice, spread: float, question: SavedQuestio
     reason = explain.origin(basis, load, rows)
     if candidate.caveat or choice.unit_tps > _WORTH_SAYING * choice.fallback_tps:
         reason += candidate.caveat or " This way of running it is untried."
-        reason += explain.fallback(choice.fallback_tps * kept, measured=choice.fallback_measured)
+        reason += explain.fallback(run, choice.fallback_tps * kept, measured=choice.fallback_measured)
     if candidate.caveat and choice.fallback_tps:
         estimate = estimate._replace(least_tps=choice.fallback_tps / candidate.replicas)
     reason += explain.unused_own_runs(task.unit.evidence, run.model.name, task.unit.accelerator, load)
     if basis == "estimated":
         spread = math.hypot(spread * choice.leverage, 0 if candidate.series else _SPREAD_IF_UNTRIED)
+    estimate = estimate._replace(spread=spread)
     return _on_own_gpu(
-        task.unit, Plan(run, candidate, load, basis, reason, estimate._replace(spread=spread), rows)
+        task.unit,
+        Plan(run, candidate, load, basis, reason, estimate, rows, choice.lone_wait_s, choice.held_by),
     )
 
 
@@ -307,7 +328,7 @@ def _on_own_gpu(unit: Unit, plan: Plan) -> Plan:
         )
     return replace(
         plan, deployment=replace(plan.deployment, accelerator=gpu), basis="estimated" if estimate else plan.basis,
-        reason=f"It gives {bound}, so that figure is used. {plan.reason}", estimate=estimate,
+        reason=f"It gives {bound}, so that GPU's figure is used. {plan.reason}", estimate=estimate,
     )  # fmt: skip
 
 
@@ -357,10 +378,20 @@ def _saved(question: SavedQuestion, workload: str, plan: Plan) -> SavedThroughpu
         cached_share=unit.cached_share if question.cached_share else None,
         rows=tuple(map(explain.cited, plan.rows)), **known,
     )  # fmt: skip
-    served = most_requests_at_once(answer)
+    served = _served_at_once(plan, plan.estimate.speed, question)
     cached = explain.cache_sentence(plan.load, unit.cached_share, replicas)
     reason = f"{plan.reason} {_load_sentence(plan, answer, served)}{cached}"
     return answer.model_copy(update={"served_at_once": served, "reason": reason})
+
+
+def _served_at_once(plan: Plan, replica: Speed, q: SavedQuestion) -> float | None:
+    """The unit's requests at once. With no longest wait, less those that only sit in a queue."""
+    served = replica.concurrency
+    if not q.max_ttft_s and replica.user_tps > 0:
+        slowest = min(replica.user_tps, (q.min_user_tps or math.inf) / (1 - q.derating))
+        token_s = 1 / slowest + plan.lone_wait_s / q.output_tokens
+        served = min(served, (1 + _SHARE_FOR_OTHERS) * replica.output_tps * token_s)
+    return None if math.isnan(served) else max(1.0, round(served, 9) // 1) * plan.candidate.replicas
 
 
 def _load_sentence(plan: Plan, answer: SavedThroughput, served: float | None) -> str:

@@ -156,19 +156,19 @@ class Profile:
     @property
     def why_no_more_requests(self) -> str:
         """What stops the plan from taking on more requests at once."""
-        speed, q, candidate = self.chosen, self.question, self.plan.candidate
+        speed, candidate = self.chosen, self.plan.candidate
         if speed is None or self.plan.basis == "directional":
             return ""
-        if q.min_user_tps and math.isclose(speed.user_tps, q.min_user_tps):
+        if self.plan.held_by == "min_user_tps":
             return "With more requests at once, answers would be slower than you ask for."
-        if q.max_ttft_s and math.isclose(speed.ttft_s, q.max_ttft_s):
+        if self.plan.held_by == "max_ttft_s":
             return "With more requests at once, the wait would be longer than you allow."
         if self.fit and speed.concurrency >= self.fit.most_requests * candidate.replicas:
             return "The memory holds no more requests of this length."
         if speed.concurrency >= candidate.most_requests * candidate.replicas:
             return "Too little has been measured to plan on a heavier load."
         run = candidate.deployment
-        if speed.concurrency >= 0.999 * full_load(run) * run.layout.copies * candidate.replicas:
+        if speed.concurrency >= full_load(run) * run.layout.copies // 1 * candidate.replicas:
             return "An engine is assumed to take no more requests at once."
         return "More requests at once would give no more."
 
