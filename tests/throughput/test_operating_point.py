@@ -182,6 +182,25 @@ def test_every_figure_is_at_the_whole_number_of_requests_that_is_stated():
     assert answer.ttft_s == approx(28 / 40)
 
 
+def test_the_copies_in_one_server_share_its_requests():
+    # Each of two copies keeps 31 tokens/s up to 16 × (40 / 31)² = 26.6 requests.
+    assert on_h200(*mine(*CURVE), count=4, speed=31).served_at_once == 53
+
+
+def test_linked_desk_side_machines_each_take_their_own_requests():
+    rows = mine(
+        *(
+            replace(row, accelerator="GB10", accelerator_count=1, model=OSS, precision="MXFP4")
+            for row in CURVE
+        )
+    )
+    one, two = (
+        point(OSS, "GB10", count, (1000, 1000), 31, catalog=bundled().with_measurements(rows))
+        for count in (1, 2)
+    )
+    assert (one.served_at_once, two.served_at_once) == (26, 52)
+
+
 def test_a_machine_that_cannot_take_a_second_request_gives_what_one_user_gets():
     rows = mine(run(1, 20, user_tps=40, ttft_s=25), run(2, 25, user_tps=25, ttft_s=40))
     answer = on_h200(*rows, speed=30, max_ttft_s=60)

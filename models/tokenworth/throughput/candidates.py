@@ -90,6 +90,11 @@ class Candidate(NamedTuple):
     steady: bool = False
     caveat: str = ""
 
+    @property
+    def in_one_computer(self) -> int:
+        """The replicas that share a computer's requests. Linked desk-side machines each have their own."""
+        return 1 if stands_alone(self.deployment.accelerator) else self.replicas
+
     def trusted_at_most(self, trust: float) -> "Candidate":
         return self._replace(trust=min(self.trust, trust))
 

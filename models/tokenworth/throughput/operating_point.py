@@ -198,14 +198,15 @@ def _choices(estimator: Estimator, tasks: Sequence[_Task]) -> dict[_Task, _Choic
     ]
     sizes = [len(sweep.concurrency) for _, _, sweep in entries]
     entry_of = np.repeat(np.arange(len(entries)), sizes)
-    replicas, least_tps, most_s = np.array([
-        (each.replicas, task.limits.min_user_tps or 1e-30, task.limits.max_ttft_s or 1e30) for task, each, _ in entries
+    replicas, sharing, least_tps, most_s = np.array([
+        (each.replicas, each.in_one_computer, task.limits.min_user_tps or 1e-30, task.limits.max_ttft_s or 1e30)
+        for task, each, _ in entries
     ]).T[:, entry_of]  # fmt: skip
     credit = np.array([each.credit(load) for _, each, sweep in entries for load in sweep.concurrency])
     table = np.array(estimator.speeds([sweep for _, _, sweep in entries]))
     table[1:4] *= credit, credit, 1 / credit
     margins = np.log((table[2] / least_tps, most_s / table[3]))
-    reached, allowed = _within_limits(table, margins, entry_of)
+    reached, allowed = _within_limits(table, margins, entry_of, sharing)
     unit_tps, starts = reached[1] * replicas * allowed, np.cumsum([0, *sizes]).tolist()
     most_of_each = np.maximum.reduceat(unit_tps, starts[:-1]).tolist()
     choices, first = {}, 0
@@ -259,11 +260,13 @@ def _leverage(step: Floats) -> float:
     return 1 + min(_MOST_LEVERAGE - 1, float(abs(gained / lost)))
 
 
-def _within_limits(table: Floats, margins: Floats, sweep_of: Indices) -> tuple[Floats, NDArray[np.bool_]]:
+def _within_limits(
+    table: Floats, margins: Floats, sweep_of: Indices, sharing: Floats
+) -> tuple[Floats, NDArray[np.bool_]]:
     """From each load to the next of its sweep, on a straight line on log-log axes: the best point within the limits.
 
-    It is at a whole number of requests, which is what an engine can be set to take. `margins` says in logs by how
-    much each limit is kept. Also returns whether there is such a point.
+    It is at a whole number of requests for the `sharing` replicas together. `margins` says in logs by how much each
+    limit is kept. Also returns whether there is such a point.
     """
     at = np.arange(len(sweep_of))
     following = np.where(np.append(sweep_of[1:] == sweep_of[:-1], False), at + 1, at)
@@ -271,7 +274,7 @@ def _within_limits(table: Floats, margins: Floats, sweep_of: Indices) -> tuple[F
     crossing = before / np.where(before == after, 1, before - after)
     start = np.where(before < 0, np.where(after < 0, np.inf, crossing), 0).max(0)
     end = np.where((before >= 0) & (after < 0), crossing, 1).min(0)
-    load, span = table[0], np.log(table[0, following] / table[0])
+    load, span = table[0] * sharing, np.log(table[0, following] / table[0])
     for share, to_whole in ((start, np.ceil), (end, np.floor)):
         inside = (share > 0) & (share < 1)
         whole = to_whole((load[inside] * np.exp(share[inside] * span[inside])).round(6))
@@ -280,7 +283,7 @@ def _within_limits(table: Floats, margins: Floats, sweep_of: Indices) -> tuple[F
     share = np.where(allowed, np.where(table[1, following] > table[1], end, start), 0)
     between = table.copy()
     between[:4] *= (table[:4, following] / table[:4]) ** share
-    between[0] = between[0].round()
+    between[0] = (between[0] * sharing).round() / sharing
     between[4] += (table[4, following] - table[4]) * share
     between[5] = np.maximum(table[5], table[5, following])
     return np.where(share == 1, table[:, following], np.where(share == 0, table, between)), allowed
@@ -391,7 +394,10 @@ def _served_at_once(plan: Plan, replica: Speed, q: SavedQuestion) -> float | Non
         slowest = min(replica.user_tps, (q.min_user_tps or math.inf) / (1 - q.derating))
         token_s = 1 / slowest + plan.lone_wait_s / q.output_tokens
         served = min(served, (1 + _SHARE_FOR_OTHERS) * replica.output_tps * token_s)
-    return None if math.isnan(served) else max(1.0, round(served, 9) // 1) * plan.candidate.replicas
+    if math.isnan(served):
+        return None
+    sharing = plan.candidate.in_one_computer
+    return round(max(1.0, served) * sharing, 9) // 1 * (plan.candidate.replicas // sharing)
 
 
 def _load_sentence(plan: Plan, answer: SavedThroughput, served: float | None) -> str:
