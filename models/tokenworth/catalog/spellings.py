@@ -27,7 +27,8 @@ _WRAPPING = re.compile(
 _SNAPSHOT = re.compile(r"[-@]20\d\d-?\d\d-?\d\d$")
 _CLAUDE = re.compile(r"^(?:claude[- ])?(?:([\d.-]+)[- ])?(haiku|sonnet|opus|fable)")
 _GPU_FILLER = re.compile(
-    r"\b(?:nvidia|amd|instinct|geforce|tesla|[hd]gx|gpus?|sxm\d?|oam|hbm\d?e?|blackwell|server|edition)\b"
+    r"\b(?:nvidia|amd|instinct|geforce|tesla|[hd]gx|gpus?|sxm\d?|oam|hbm\d?e?|blackwell|server|edition"
+    r"|apple|mac studio|macbook pro|graphics)\b"
 )
 _MEMORY = re.compile(r"\b(\d+) ?gb\b")
 _GPU_ALIASES = {
@@ -36,6 +37,13 @@ _GPU_ALIASES = {
     "Station GB300": "GB300 Station",
     "GB200 NVL72": "GB200",
     "RTX PRO 6000 Workstation": "RTX PRO 6000",
+    "RTX 6000 Pro": "RTX PRO 6000",
+    "Radeon 8060S": "Strix Halo",
+    **{
+        f"Ryzen AI Max+ {chip}{gpu}": "Strix Halo"
+        for chip in ("395", "PRO 395")
+        for gpu in ("", " w/ Radeon 8060S")
+    },
 }
 
 
