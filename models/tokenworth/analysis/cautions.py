@@ -20,6 +20,7 @@ from tokenworth.resolve.starting_costs import is_assumed
 # A saving under this share of the advice's cost is not worth a line beside the verdict.
 _WORTH_SAYING = 0.02
 _FIRST_MONTHS = 6
+_HARDWARE = {"accelerator", "memory_gb"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def cautions(comparison: Comparison) -> list[Caution]:
     """Those worth the most money first."""
     checks = (
         _today_falls_short, _left_where_it_may_not_be,
-        _steep_growth, _seats_for_other_people, _old_throughput, _costs_at_zero,
+        _steep_growth, _seats_for_other_people, _old_throughput, _price_of_other_hardware, _costs_at_zero,
         _cheaper_but_ruled_out, _another_model, _retirement, _closing_value, _commitment, _lowest_offer,
         _given_back_at_night, _at_four_bits, _no_fallback, _old_prices, _todays_bill, _mostly_assumed,
         _more_seats_than_sold, _seats_given_up, _measured_unlike,
@@ -126,6 +127,25 @@ def _old_throughput(comparison: Comparison, best: Result) -> Iterator[Caution]:
                 "request length or answer speed. Check that it still holds.",
                 math.inf,
             )
+
+
+def _price_of_other_hardware(comparison: Comparison, best: Result) -> Iterator[Caution]:
+    for option in comparison.case.options:
+        listed = option.saved.figures if isinstance(option, Machine) and option.saved else {}
+        prices = keys_tagged(type(option), "price")
+        if not listed.keys() & prices or any(getattr(option, key) is not None for key in prices):
+            continue
+        if any(_differs(getattr(option, key), listed[key].value) for key in listed.keys() & _HARDWARE):
+            text = f"{option.name} has the catalog's price for other hardware than you typed. Type its own price."
+            yield Caution(text, math.inf)
+
+
+def _differs(typed: float | str | None, listed: float | str) -> bool:
+    if isinstance(typed, str) and typed != listed:
+        from tokenworth.catalog import load_catalog
+
+        typed = getattr(load_catalog().find_accelerator(typed), "name", typed)
+    return typed not in (None, listed)
 
 
 def _measured_unlike(comparison: Comparison, best: Result) -> Iterator[Caution]:

@@ -183,7 +183,8 @@ class OnPremises(Machine):
         unit="months", advanced=True, ge=0, le=240,
     )  # fmt: skip
     accelerator_count: int | None = field(
-        None, "Accelerators", "whole", "GPUs in one unit.",
+        None, "Accelerators", "whole",
+        "GPUs in one unit. More than its system has makes it several linked systems, at their price and power.",
         unit="a unit", advanced=True, ge=1, le=1024, tags=("of entry", "sizing"),
     )  # fmt: skip
     memory_gb: float | None = field(

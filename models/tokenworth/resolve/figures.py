@@ -1,10 +1,11 @@
 """The figure in force for a key, with where it came from, and what an option asks of the catalog."""
 
+import math
 from dataclasses import dataclass
 
 from tokenworth.base import words
 from tokenworth.base.paths import value_at
-from tokenworth.case.options import AnyKind, Api, Machine, Option, Rent, Seats, entry_named_by
+from tokenworth.case.options import AnyKind, Api, Machine, OnPremises, Option, Rent, Seats, entry_named_by
 from tokenworth.case.origins import Figure, SavedQuestion, SavedThroughput, Sourced, Tier
 from tokenworth.case.schema import Case, Workload, limit_of
 from tokenworth.case.suppliers import served_by
@@ -18,6 +19,7 @@ FOLLOWS = {
     "cache_write_price": "input_price",
 }
 TIER_PRICES = tuple(FOLLOWS)
+_OF_EACH_SYSTEM = ("price", "idle_w", "load_w")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,9 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     if FOLLOWS.get(key, key) != key and (factor := _typed_over_listed(section, key)) is not None:
         source = f"{figure.source}, in proportion to your price"
         return InForce(float(figure.value) * factor, figure.model_copy(update={"source": source}))
+    if key in _OF_EACH_SYSTEM and (systems := systems_in_a_unit(section)) > 1:
+        source = f"{figure.source}, for {systems} systems without what links them"
+        figure = figure.model_copy(update={"value": float(figure.value) * systems, "source": source})
     if figure.currency in (None, case.currency) or isinstance(figure.value, str):
         return InForce(figure.value, figure)
     rate = case.exchange_rates.get(str(figure.currency))
@@ -51,6 +56,14 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     return InForce(
         figure.value * rate, figure.model_copy(update={"source": f"{figure.source} ({conversion})"})
     )
+
+
+def systems_in_a_unit(option: object) -> int:
+    """More GPUs than the catalog's system has come only with more of it."""
+    if not isinstance(option, OnPremises) or not option.accelerator_count or not option.saved:
+        return 1
+    listed = option.saved.figures.get("accelerator_count")
+    return math.ceil(option.accelerator_count / float(listed.value)) if listed else 1
 
 
 def _typed_over_listed(option: object, key: str) -> float | None:

@@ -48,12 +48,14 @@ def text_of(cells: list[str]) -> str:
 
 
 def is_live(each: Input, ledger: Ledger) -> bool:
-    """Whether formulas alone can follow a change. They cannot if it asks for a new throughput answer."""
+    """Whether formulas alone can follow a change. They cannot if it asks for a new throughput answer or price."""
     if not each.live or each.path[0] != "options":
         return each.live
     option, key = each.path[:2], each.path[2]
     if "sizing" in each.tags:
         saved = ledger.case.options[int(option[1])].saved
+        if saved and key == "accelerator_count" and key in saved.figures:
+            return False
         return saved is None or all(answer.basis == "given" for answer in saved.throughput)
     if key == "output_tps":
         # A measured number of requests at once belongs to the measured speed, and a typed speed drops it.
