@@ -105,6 +105,11 @@ def test_reads_the_headings_and_counts_that_people_type(estimate, typed):
     assert json.loads(said.out)[0]["output_tps"] == approx(600) and not said.err
 
 
+@pytest.mark.parametrize(("gpus", "counted"), [("", 8), ("4", 4)])
+def test_a_count_in_the_gpus_name_outranks_tp_but_not_the_rows_own(estimate, gpus, counted):
+    assert f"on {counted} × H200" in estimate(f"model,gpu,tp,gpus\ngpt-oss-120b,8x H200,2,{gpus}\n").out
+
+
 def test_names_the_columns_that_it_did_not_read(estimate):
     said = estimate("model,accelerator,How many,ttft_s\ngpt-oss-120b,H200,8,\n", "--json")
     assert 'Not read: "How many".' in said.err and len(json.loads(said.out)) == 1

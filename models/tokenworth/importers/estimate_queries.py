@@ -4,7 +4,6 @@ from pathlib import Path
 
 from tokenworth.errors import InputError
 from tokenworth.importers.benchmarks.table import LENGTH, PARALLEL, ROLES, deployments, is_result
-from tokenworth.importers.gpu_names import counted_gpus
 from tokenworth.tabular.number_cells import COUNT, Quantity
 from tokenworth.tabular.questions import UNANSWERED, Answers
 from tokenworth.tabular.tables import Table, read_table
@@ -27,10 +26,8 @@ _ROLES = {role: ROLES.get(role, ()) for role in (*_NAMES, *_DETAILS, *_FIGURES, 
 def read_queries(path: Path, answers: Answers = UNANSWERED) -> tuple[list[Query], Table]:
     """The table tells where each query stands in the file."""
     table = read_table(path, _ROLES, _NAMES, answers)
-    counts, layouts = deployments(table)
-    gpus = [counted_gpus(text) or (None, text) for text in table.texts("accelerator")]
-    counts = [stated or in_name for stated, (in_name, _) in zip(counts, gpus, strict=True)]
-    names = zip(table.texts("model"), (name for _, name in gpus), strict=True)
+    gpus, counts, layouts = deployments(table)
+    names = zip(table.texts("model"), (each or "" for each in gpus), strict=True)
     texts = {role: table.texts(role) for role in _DETAILS} | {"layout": [each or "" for each in layouts]}
     details = zip(*texts.values(), strict=True)
     bounded = {role: _bounded(table, role) for role in _FIGURES}

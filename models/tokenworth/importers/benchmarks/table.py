@@ -84,7 +84,6 @@ _GPUS = Quantity("a number of GPUs", whole=True, unit="x|×|gpus?")
 _SPEED = Quantity("a number of tokens a second", unit=r"(tok(en)?s?|t) ?(/|per )s(ec(ond)?)?|tps")
 LENGTH = Quantity("a number of tokens", likely=(16, 1e7), unit="tokens?")
 _TEXTS = (
-    "accelerator",
     "system",
     "model",
     "precision",
@@ -154,17 +153,12 @@ def throughput_table(table: Table) -> Benchmark:
     columns |= {
         role: table.numbers(role, _SPEED) for role in ("output_tps", "gpu_tps", "total_tps", "user_tps")
     }
-    columns["accelerator_count"], columns["layout"] = deployments(table)
+    columns["accelerator"], columns["accelerator_count"], columns["layout"] = deployments(table)
     columns |= {role: table.numbers(role, LENGTH) for role in ("input_tokens", "output_tokens")}
     for length in ("input_tokens", "output_tokens"):
         means = map(ratio, table.numbers(f"total_{length}", COUNT), table.numbers("completed", COUNT))
         columns[length] = [stated or mean for stated, mean in zip(columns[length], means, strict=True)]
     columns["concurrency"] = table.numbers("concurrency", Quantity(likely=(8, 1e6)))
-    for index, (gpu, system) in enumerate(zip(columns["accelerator"], columns["system"], strict=True)):
-        if counted := counted_gpus(gpu or system or ""):
-            columns["accelerator"][index] = counted[1]
-            if not table.has("accelerator_count"):
-                columns["accelerator_count"][index] = counted[0]
     columns["power_w"] = table.numbers("power_w", Quantity("a number of watts", likely=(20, 1e6), unit="w"))
     columns["tpot_ms"] = table.numbers("tpot_ms", Quantity(likely=(1, 1000)))
     columns["ttft_s"] = _waits(table)
@@ -291,8 +285,11 @@ def _is_like(speeds: list[float | None], columns: dict[str, list[Any]]) -> bool:
     return bool(shares) and all(0.8 < share < 1.25 for share in shares)
 
 
-def deployments(table: Table) -> tuple[list[int | None], list[str | None]]:
-    """The number of GPUs and their layout. TP is the GPUs of one copy, which PP and DP multiply."""
+def deployments(table: Table) -> tuple[list[str | None], list[int | None], list[str | None]]:
+    """The GPUs' name, number and layout. TP is the GPUs of one copy, which PP and DP multiply.
+
+    The number is the row's own, or else that in a name such as "8x H200", or else what TP implies.
+    """
     if table.has("pp") and not table.has("tp"):
         # Without TP beside it, PP is llama.cpp's "prompt processing".
         table.columns.setdefault("input_tokens", table.columns.pop("pp"))
@@ -300,16 +297,19 @@ def deployments(table: Table) -> tuple[list[int | None], list[str | None]]:
         table.amounts(role, COUNT, [re.sub(rf"(?i)^{role} ?=? ?", "", text) for text in table.texts(role)])
         for role in PARALLEL
     )
-    counts, layouts = [], []
-    for stated, layout, *row in zip(
-        table.numbers("accelerator_count", _GPUS), table.texts("layout"), *sizes, strict=True
+    names, counts, layouts = [], [], []
+    texts = map(table.texts, ("accelerator", "system", "layout"))
+    for stated, gpu, system, layout, *row in zip(
+        table.numbers("accelerator_count", _GPUS), *texts, *sizes, strict=True
     ):
+        in_name, name = counted_gpus(gpu or system) or (None, gpu)
+        names.append(name or None)
         tensor, pipeline, data, experts = (int(each.value) if each else 0 for each in row)
         copy = tensor * (pipeline or 1)
         count = int(stated or copy * (data or 1))
-        counts.append(count or None)
+        counts.append(int(stated or in_name or count) or None)
         layouts.append(layout or layout_of(tensor, pipeline, experts, copies=count // copy if copy else 1))
-    return counts, layouts
+    return names, counts, layouts
 
 
 def _waits(table: Table) -> list[float | None]:
