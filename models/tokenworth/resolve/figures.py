@@ -42,7 +42,7 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     if FOLLOWS.get(key, key) != key and (factor := _typed_over_listed(section, key)) is not None:
         source = f"{figure.source}, in proportion to your price"
         return InForce(float(figure.value) * factor, figure.model_copy(update={"source": source}))
-    if key in _OF_EACH_SYSTEM and (systems := systems_in_a_unit(section)) > 1:
+    if key in _OF_EACH_SYSTEM and (systems := _systems_in_a_unit(section)) > 1:
         source = f"{figure.source}, for {systems} systems without what links them"
         figure = figure.model_copy(update={"value": float(figure.value) * systems, "source": source})
     if figure.currency in (None, case.currency) or isinstance(figure.value, str):
@@ -58,7 +58,7 @@ def in_force(case: Case, section: object, key: str) -> InForce:
     )
 
 
-def systems_in_a_unit(option: object) -> int:
+def _systems_in_a_unit(option: object) -> int:
     """More GPUs than the catalog's system has come only with more of it."""
     if not isinstance(option, OnPremises) or not option.accelerator_count or not option.saved:
         return 1
